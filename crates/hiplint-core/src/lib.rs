@@ -1,0 +1,16 @@
+//! Facts about a project, the rules that read them, and the port.
+//!
+//! Nothing here does IO or knows about LSP or JSON. Text comes in through [`Sources`].
+//!
+//! This crate is internal to hiplint. Its Rust API may change in any release.
+
+mod finding;
+pub mod rules;
+mod settings;
+mod sources;
+
+pub use finding::{Edit, Finding, Fix, FixLevel, Location, Related, Severity};
+pub use hiplint_syntax::{LineIndex, Span};
+pub use rules::Rule;
+pub use settings::{PathPattern, Route, Settings, Vendor};
+pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Sources};

@@ -1,0 +1,106 @@
+//! What a user can decide about an analysis, already validated.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use hiplint_mappings::Version;
+use hiplint_mappings::targets::{self, Target};
+
+use crate::{Rule, Severity, rules};
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub targets: Vec<&'static Target>,
+    /// The oldest ROCm release that the project supports.
+    pub rocm: Version,
+    /// The oldest PyTorch release. Without it, the project's requirements decide.
+    pub torch: Option<Version>,
+    /// The rules that run.
+    pub rules: Vec<&'static Rule>,
+    /// Rules whose findings all get one severity.
+    pub severities: Vec<(&'static Rule, Severity)>,
+    pub per_path_ignores: Vec<(PathPattern, Vec<&'static Rule>)>,
+    /// Routes that replace the detected ones. The last match wins.
+    pub routes: Vec<(PathPattern, Route)>,
+    /// Folders, relative to the root, in which includes are looked up.
+    pub include_paths: Vec<String>,
+    /// The project's own macros, and the vendor whose build defines each. `None` says that a
+    /// macro has nothing to do with the platform.
+    pub switches: Vec<(String, Option<Vendor>)>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            targets: targets::defaults(),
+            rocm: Version::new(7, 0),
+            torch: None,
+            rules: rules::ALL.to_vec(),
+            severities: Vec::new(),
+            per_path_ignores: Vec::new(),
+            routes: Vec::new(),
+            include_paths: Vec::new(),
+            switches: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+}
+
+/// How a file reaches the HIP compiler, which decides whether a CUDA name in it is a fault.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Route {
+    /// The project has a HIP build, and gives this file to the CUDA build alone.
+    NvidiaOnly,
+    /// PyTorch's translator, or a vendored copy of it, renames the file at build time.
+    Torch,
+    /// The build runs hipify-perl or hipify-clang.
+    Hipify,
+    /// One source is compiled for both vendors, with no translator.
+    Dual,
+    /// The file is written in HIP.
+    Hip,
+    /// Not ported yet.
+    Cuda,
+}
+
+impl Route {
+    pub const ALL: [Self; 6] =
+        [Self::NvidiaOnly, Self::Torch, Self::Hipify, Self::Dual, Self::Hip, Self::Cuda];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NvidiaOnly => "nvidia-only",
+            Self::Torch => "torch",
+            Self::Hipify => "hipify",
+            Self::Dual => "dual",
+            Self::Hip => "hip",
+            Self::Cuda => "cuda",
+        }
+    }
+}
+
+/// A glob over paths from the root. As in `.gitignore`, one without a `/` matches at any depth,
+/// and one that matches a folder matches all that is in it.
+#[derive(Debug, Clone)]
+pub struct PathPattern(GlobSet);
+
+impl PathPattern {
+    pub fn new(pattern: &str) -> Result<Self, globset::Error> {
+        let pattern = pattern.trim_end_matches('/');
+        let depth = if pattern.contains('/') { "" } else { "**/" };
+        let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
+        let mut globs = GlobSetBuilder::new();
+        for inside in ["", "/**"] {
+            let glob = format!("{depth}{pattern}{inside}");
+            globs.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+        }
+        globs.build().map(Self)
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.0.is_match(path)
+    }
+}

@@ -1,0 +1,67 @@
+//! The one way in for a project's text.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A path relative to the project's root, with `/` between its parts and no `./`.
+pub type FilePath = Arc<str>;
+
+/// A longer file is not analysed, and gets a finding that says so.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// A project's files, on a disk or in memory.
+pub trait Sources: Send + Sync {
+    /// Every file that has a [`FileKind`], in any order.
+    fn paths(&self) -> Vec<FilePath>;
+
+    /// The decoded text, without a byte order mark, or why it cannot be had.
+    fn read(&self, path: &str) -> Result<Arc<str>, String>;
+}
+
+/// Why the analysis wants a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    /// C, C++, CUDA or HIP, which the rules check.
+    Source,
+    /// Says how the sources reach a compiler. It is read, never run.
+    Build,
+}
+
+const SOURCE_EXTENSIONS: [&str; 14] =
+    ["cu", "cuh", "hip", "hu", "c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl", "inc"];
+
+impl FileKind {
+    /// The kind of the file at `path`, judged by its name alone.
+    pub fn of(path: &str) -> Option<Self> {
+        let name = path.rsplit('/').next()?.to_ascii_lowercase();
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+        if SOURCE_EXTENSIONS.contains(&extension) {
+            return Some(Self::Source);
+        }
+        let is_build = matches!(extension, "cmake" | "mk")
+            || matches!(stem, "makefile" | "gnumakefile")
+            || matches!(&*name, "cmakelists.txt" | "setup.py" | "pyproject.toml")
+            || name == "cuda_to_hip_mappings.py";
+        is_build.then_some(Self::Build)
+    }
+}
+
+/// Files held in memory.
+#[derive(Debug, Clone, Default)]
+pub struct MemorySources(BTreeMap<FilePath, Arc<str>>);
+
+impl<P: Into<FilePath>, T: Into<Arc<str>>> FromIterator<(P, T)> for MemorySources {
+    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
+        Self(files.into_iter().map(|(path, text)| (path.into(), text.into())).collect())
+    }
+}
+
+impl Sources for MemorySources {
+    fn paths(&self) -> Vec<FilePath> {
+        self.0.keys().cloned().collect()
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, String> {
+        self.0.get(path).cloned().ok_or_else(|| "there is no such file".to_owned())
+    }
+}

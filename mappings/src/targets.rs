@@ -1,0 +1,54 @@
+//! The AMD GPUs that a project can name as targets.
+
+/// One AMD GPU architecture, under the name that `--offload-arch` takes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Target {
+    pub name: &'static str,
+    /// The macro that the device pass defines for the whole family, such as `__GFX9__`.
+    pub family_macro: &'static str,
+    pub lanes: u32,
+    pub shared_memory_bytes: u32,
+    pub has_textures: bool,
+}
+
+impl Target {
+    const fn new(name: &'static str, family_macro: &'static str, lanes: u32) -> Self {
+        Self { name, family_macro, lanes, shared_memory_bytes: 64 * 1024, has_textures: true }
+    }
+
+    const fn without_textures(self) -> Self {
+        Self { has_textures: false, ..self }
+    }
+
+    const fn with_shared_kib(self, kib: u32) -> Self {
+        Self { shared_memory_bytes: kib * 1024, ..self }
+    }
+}
+
+pub static TARGETS: &[Target] = &[
+    Target::new("gfx803", "__GFX8__", 64),
+    Target::new("gfx900", "__GFX9__", 64),
+    Target::new("gfx906", "__GFX9__", 64),
+    Target::new("gfx908", "__GFX9__", 64),
+    Target::new("gfx90a", "__GFX9__", 64),
+    Target::new("gfx942", "__GFX9__", 64).without_textures(),
+    Target::new("gfx950", "__GFX9__", 64).without_textures().with_shared_kib(160),
+    Target::new("gfx1030", "__GFX10__", 32),
+    Target::new("gfx1100", "__GFX11__", 32),
+    Target::new("gfx1101", "__GFX11__", 32),
+    Target::new("gfx1102", "__GFX11__", 32),
+    Target::new("gfx1150", "__GFX11__", 32),
+    Target::new("gfx1151", "__GFX11__", 32),
+    Target::new("gfx1200", "__GFX12__", 32),
+    Target::new("gfx1201", "__GFX12__", 32),
+    Target::new("gfx1250", "__GFX12__", 32).without_textures().with_shared_kib(320),
+];
+
+pub fn find(name: &str) -> Option<&'static Target> {
+    TARGETS.iter().find(|target| target.name == name)
+}
+
+/// The targets of a project that names none. They cover both lane counts.
+pub fn defaults() -> Vec<&'static Target> {
+    ["gfx90a", "gfx942", "gfx1100"].into_iter().filter_map(find).collect()
+}
