@@ -108,3 +108,14 @@ pub struct Finding {
     /// Best first.
     pub fixes: Vec<Fix>,
 }
+
+/// All that fixes do to one file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FileChange {
+    pub path: FilePath,
+    /// `None` for a file that is created.
+    pub before: Option<Arc<str>>,
+    pub after: Arc<str>,
+    /// Against `before`. They are sorted and do not overlap.
+    pub edits: Vec<(Span, String)>,
+}

@@ -9,7 +9,7 @@ pub mod rules;
 mod settings;
 mod sources;
 
-pub use finding::{Edit, Finding, Fix, FixLevel, Location, Related, Severity};
+pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related, Severity};
 pub use hiplint_syntax::{LineIndex, Span};
 pub use rules::Rule;
 pub use settings::{PathPattern, Route, Settings, Vendor};

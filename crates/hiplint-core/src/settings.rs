@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use hiplint_mappings::Version;
 use hiplint_mappings::targets::{self, Target};
 
-use crate::{Rule, Severity, rules};
+use crate::{FilePath, Rule, Severity, rules};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -17,6 +17,10 @@ pub struct Settings {
     pub rules: Vec<&'static Rule>,
     /// Rules whose findings all get one severity.
     pub severities: Vec<(&'static Rule, Severity)>,
+    /// Files that supply facts, but get no findings and no edits.
+    pub exclude: Vec<PathPattern>,
+    /// Files that the user asked for by name, whatever `exclude` says.
+    pub never_excluded: Vec<FilePath>,
     pub per_path_ignores: Vec<(PathPattern, Vec<&'static Rule>)>,
     /// Routes that replace the detected ones. The last match wins.
     pub routes: Vec<(PathPattern, Route)>,
@@ -27,6 +31,13 @@ pub struct Settings {
     pub switches: Vec<(String, Option<Vendor>)>,
 }
 
+impl Settings {
+    pub fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|pattern| pattern.matches(path))
+            && !self.never_excluded.iter().any(|named| **named == *path)
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -35,6 +46,8 @@ impl Default for Settings {
             torch: None,
             rules: rules::ALL.to_vec(),
             severities: Vec::new(),
+            exclude: Vec::new(),
+            never_excluded: Vec::new(),
             per_path_ignores: Vec::new(),
             routes: Vec::new(),
             include_paths: Vec::new(),

@@ -1,1 +1,31 @@
+//! The disk: where a project starts, its settings, its files, and writing changes back.
+//!
+//! An editor finds a file's [`Root`] and opens its [`Workspace`]. A command turns its arguments
+//! into one [`Selection`] for each project with [`select`]. Changes go back through a
+//! [`Transaction`].
+//!
 //! This crate is internal to hiplint. Its Rust API may change in any release.
+
+mod compile_commands;
+pub mod config;
+mod diff;
+mod discovery;
+mod encoding;
+mod error;
+mod lone_files;
+pub mod paths;
+mod root;
+mod selection;
+mod sources;
+mod transaction;
+mod workspace;
+
+pub use config::{ConfigSource, Configuration, Options};
+pub use diff::unified_diff;
+pub use encoding::Decoded;
+pub use error::Error;
+pub use root::Root;
+pub use selection::{Selection, select, select_buffer};
+pub use sources::{DiskSources, read_text};
+pub use transaction::{Transaction, changed_bytes};
+pub use workspace::Workspace;

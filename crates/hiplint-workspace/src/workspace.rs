@@ -1,0 +1,117 @@
+//! One project on the disk: its root and its settings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hiplint_core::{FilePath, Settings};
+
+use crate::discovery::{self, Listing};
+use crate::{
+    ConfigSource, Configuration, DiskSources, Error, Options, Root, compile_commands, config,
+    lone_files, paths,
+};
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    /// The folder at which every [`FilePath`] starts.
+    pub folder: PathBuf,
+    pub settings: Arc<Settings>,
+    /// The settings file that was read.
+    pub config_file: Option<PathBuf>,
+    /// What was skipped, and is no reason to stop.
+    pub warnings: Vec<Error>,
+    /// All the files, where the project is not the whole folder.
+    lone_files: Option<Vec<FilePath>>,
+}
+
+impl Workspace {
+    /// Reads the settings. The folder is not walked until [`Self::sources`].
+    pub fn open(root: &Root, configuration: &Configuration) -> Result<Self, Error> {
+        Self::open_with_text(root, configuration, None)
+    }
+
+    /// As [`Self::open`], for a lone file whose includes are those of its unsaved text.
+    pub fn open_with_text(
+        root: &Root,
+        configuration: &Configuration,
+        unsaved: Option<&str>,
+    ) -> Result<Self, Error> {
+        let config_file = match (&configuration.source, root) {
+            (ConfigSource::File(file), _) => Some(file.clone()),
+            (ConfigSource::Discover, Root::Folder(folder)) => config::file_in(folder),
+            _ => None,
+        };
+        let from_file = config_file.as_deref().map(config::load).transpose()?.unwrap_or_default();
+        let layers = [&from_file, &configuration.overrides];
+        let mut settings = Settings::default();
+        layers.iter().for_each(|layer| layer.apply_to(&mut settings));
+
+        let mut warnings = Vec::new();
+        let include_paths = include_paths(root, layers, &mut warnings)?;
+        let (folder, lone_files) = match root {
+            Root::Folder(folder) => (folder.clone(), None),
+            Root::LoneFiles(files) => {
+                let files = lone_files::with_includes(files, unsaved, &include_paths);
+                let folder = lone_files::common_folder(&files);
+                let files = files.iter().filter_map(|file| paths::within(&folder, file));
+                let files = files.map(FilePath::from).collect();
+                (folder, Some(files))
+            }
+        };
+        // A build may know the root by its real name, and the user by a link's.
+        let real_folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
+        let inside = |path: &PathBuf| {
+            paths::within(&folder, path).or_else(|| paths::within(&real_folder, path))
+        };
+        settings.include_paths = include_paths.iter().filter_map(inside).collect();
+        Ok(Self { folder, settings: Arc::new(settings), config_file, warnings, lone_files })
+    }
+
+    /// The project's files as the disk has them now.
+    pub fn sources(&self) -> DiskSources {
+        DiskSources::new(self.folder.clone(), self.list().files)
+    }
+
+    /// The core's name for an absolute path, if it lies in the root.
+    pub fn file_path(&self, path: &Path) -> Option<FilePath> {
+        paths::within(&self.folder, path).map(FilePath::from)
+    }
+
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        paths::absolute(&self.folder, Path::new(path))
+    }
+
+    pub(crate) fn list(&self) -> Listing {
+        match &self.lone_files {
+            Some(files) => Listing { files: files.clone(), ..Listing::default() },
+            None => discovery::list(&self.folder, &self.folder),
+        }
+    }
+}
+
+/// The configured folders, those of the top layer first, and then the build's.
+fn include_paths(
+    root: &Root,
+    layers: [&Options; 2],
+    warnings: &mut Vec<Error>,
+) -> Result<Vec<PathBuf>, Error> {
+    let (base, found_database) = match root {
+        Root::Folder(folder) => (&**folder, compile_commands::file_in(folder)),
+        Root::LoneFiles(files) => {
+            (files.iter().find_map(|f| f.parent()).unwrap_or(Path::new("")), None)
+        }
+    };
+    let resolve = |name: &String| paths::absolute(base, Path::new(&name.replace('\\', "/")));
+    let mut folders: Vec<PathBuf> =
+        layers.iter().rev().flat_map(|layer| &layer.include_paths).map(resolve).collect();
+    if let Some(name) = layers.iter().rev().find_map(|layer| layer.compile_commands.as_ref()) {
+        folders.extend(compile_commands::include_paths(&resolve(name))?);
+    } else if let Some(file) = found_database {
+        // Nobody asked for this file, and a build may be writing it just now.
+        match compile_commands::include_paths(&file) {
+            Ok(found) => folders.extend(found),
+            Err(error) => warnings.push(error),
+        }
+    }
+    Ok(folders)
+}
