@@ -1,9 +1,43 @@
 //! Text to tokens, preprocessor branches, an outline and trees.
 //!
+//! Each layer costs more than the one before, so each is made for less of the text:
+//!
+//! | Layer | Made for | Handles |
+//! |---|---|---|
+//! | [`Skim`] | every file of a project | its includes and macro names |
+//! | tokens, branches, outline | each file that is looked at | [`Token`], [`Branch`], [`Item`] |
+//! | statements and variables | each item that is asked about | [`Statement`], [`Variable`], [`Clause`] |
+//! | trees, from tree-sitter | each clause that is asked about | [`Node`] |
+//!
+//! Handles are `Copy`, borrow their [`SourceFile`], and lead to each other: `token.item()`,
+//! `token.node()`, `node.clause()`, `token.variable()`.
+//!
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
+mod body;
+pub mod condition;
+mod declaration;
+mod directive;
+mod file;
+mod item;
+mod launch;
+mod lexer;
 mod line_index;
+pub mod literal;
+mod names;
+mod outline;
+mod skim;
 mod span;
+mod token;
+mod tree;
 
+pub use body::{Clause, Role, Statement, StatementKind, Variable, VariableKind, Write};
+pub use directive::{Branch, Directive};
+pub use file::{Limit, SourceFile};
+pub use item::{Item, ItemKind};
+pub use launch::Launch;
 pub use line_index::LineIndex;
+pub use skim::{Include, Skim};
 pub use span::Span;
+pub use token::{Token, TokenKind, Tokens};
+pub use tree::{Call, Expr, Node};
