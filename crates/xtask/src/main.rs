@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to hiplint.
 
+mod binary;
+mod e2e;
 mod install;
 mod toolchains;
 mod tools;
@@ -15,12 +17,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Try the binary with real editors, browsers and compilers.
+    E2e(e2e::Args),
     /// Install a test toolchain ahead of need, and print where it is.
     Install(install::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::E2e(args) => e2e::run(&args),
         Task::Install(args) => install::run(&args),
     };
     match outcome {
@@ -33,7 +38,6 @@ fn main() -> ExitCode {
 }
 
 /// The repository's root.
-#[allow(dead_code)]
 fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }

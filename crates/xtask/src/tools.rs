@@ -3,11 +3,11 @@
 use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 /// Where tools are kept: `HIPLINT_TOOLS`, else `hiplint-tools` in the user's cache folder.
 pub fn cache() -> Result<PathBuf> {
@@ -102,12 +102,7 @@ fn on_path(program: &str) -> bool {
 /// Runs a command and returns what it printed. A failure carries its error output.
 pub fn output(command: &mut Command) -> Result<String> {
     let result = command.stdin(Stdio::null()).output();
-    let program = command.get_program();
-    let result = match result {
-        Ok(result) => result,
-        Err(error) if error.kind() == ErrorKind::NotFound => return Err(missing(program)),
-        Err(error) => bail!("cannot run `{}`: {error}", program.display()),
-    };
+    let result = result.map_err(|error| not_started(command, &error))?;
     let stdout = String::from_utf8_lossy(&result.stdout).into_owned();
     ensure!(
         result.status.success(),
@@ -116,6 +111,21 @@ pub fn output(command: &mut Command) -> Result<String> {
         String::from_utf8_lossy(&result.stderr)
     );
     Ok(stdout)
+}
+
+/// Runs a command whose output the user watches.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.stdin(Stdio::null()).status();
+    let status = status.map_err(|error| not_started(command, &error))?;
+    ensure!(status.success(), "`{}` failed ({status})", command.get_program().display());
+    Ok(())
+}
+
+fn not_started(command: &Command, error: &io::Error) -> anyhow::Error {
+    match error.kind() {
+        ErrorKind::NotFound => missing(command.get_program()),
+        _ => anyhow!("cannot run `{}`: {error}", command.get_program().display()),
+    }
 }
 
 fn missing(program: &OsStr) -> anyhow::Error {
@@ -130,6 +140,8 @@ fn missing(program: &OsStr) -> anyhow::Error {
 
 #[cfg(test)]
 mod tests {
+    use anyhow::bail;
+
     use super::*;
 
     #[test]

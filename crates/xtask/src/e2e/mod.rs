@@ -1,0 +1,61 @@
+//! `cargo xtask e2e`: tries the real binary with real editors, browsers and compilers.
+//!
+//! To add a suite, write a module with a `run` function and list it in [`SUITES`].
+
+mod neovim;
+mod node;
+mod vscode;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+
+use crate::binary;
+
+struct Suite {
+    name: &'static str,
+    about: &'static str,
+    /// Installs what the suite needs, and runs it on this `hiplint` binary.
+    run: fn(hiplint: &Path) -> Result<()>,
+}
+
+const SUITES: &[Suite] = &[
+    Suite { name: "neovim", about: "The plugin, in headless Neovim", run: neovim::run },
+    Suite { name: "vscode", about: "The extension, in code-server and Chromium", run: vscode::run },
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The suites to run [default: all]
+    #[arg(value_name = "SUITE", value_parser = suite_names())]
+    suites: Vec<String>,
+    /// The binary to test [default: a debug build of this checkout]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+fn suite_names() -> PossibleValuesParser {
+    SUITES.iter().map(|suite| PossibleValue::new(suite.name).help(suite.about)).into()
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let hiplint = binary::given_or_built(args.binary.as_deref(), "dev")?;
+    let is_wanted =
+        |suite: &&Suite| args.suites.is_empty() || args.suites.iter().any(|s| s == suite.name);
+    let mut failed = Vec::new();
+    for suite in SUITES.iter().filter(is_wanted) {
+        println!("== {}: {}", suite.name, suite.about);
+        let start = Instant::now();
+        match (suite.run)(&hiplint) {
+            Ok(()) => println!("== {} passed in {:.0?}", suite.name, start.elapsed()),
+            Err(error) => {
+                println!("== {} failed: {error:#}", suite.name);
+                failed.push(suite.name);
+            }
+        }
+    }
+    ensure!(failed.is_empty(), "these suites failed: {}", failed.join(", "));
+    Ok(())
+}
