@@ -2,7 +2,17 @@
 //!
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
+mod advice;
+pub mod errors;
+pub mod headers;
+mod library;
+pub mod names;
+mod support;
+mod table;
 pub mod targets;
+pub mod torch;
 mod version;
 
+pub use library::Library;
+pub use support::{Availability, Counterpart, FirstRelease};
 pub use version::Version;

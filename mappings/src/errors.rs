@@ -1,0 +1,125 @@
+//! Every error code of the CUDA runtime, the CUDA driver and HIP. Success counts as one.
+//!
+//! ```
+//! use hiplint_mappings::errors::{self, Api};
+//!
+//! let code = errors::by_number(Api::Runtime, 2).unwrap();
+//! assert_eq!((code.name, code.message), ("cudaErrorMemoryAllocation", Some("out of memory")));
+//! assert_eq!(code.on_hip().unwrap().name, "hipErrorOutOfMemory");
+//! ```
+
+use std::str::FromStr;
+
+use crate::names;
+use crate::table::{Row, Table, table};
+
+static CODES: Table = table!("errors", 0);
+
+/// One of the three enums of error codes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Api {
+    Runtime,
+    Driver,
+    Hip,
+}
+
+impl Api {
+    pub const ALL: [Self; 3] = [Self::Runtime, Self::Driver, Self::Hip];
+
+    /// The enum's type.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Runtime => "cudaError_t",
+            Self::Driver => "CUresult",
+            Self::Hip => "hipError_t",
+        }
+    }
+
+    /// Such as "CUDA runtime".
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Runtime => "CUDA runtime",
+            Self::Driver => "CUDA driver",
+            Self::Hip => "HIP",
+        }
+    }
+}
+
+impl FromStr for Api {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let api = Self::ALL.into_iter().find(|api| api.type_name() == text);
+        api.ok_or_else(|| format!("no error type `{text}`"))
+    }
+}
+
+/// One enumerator.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ErrorCode {
+    pub name: &'static str,
+    pub api: Api,
+    pub number: u32,
+    /// What the vendor's `GetErrorString` returns, unless it has no text of its own for this code.
+    pub message: Option<&'static str>,
+}
+
+impl ErrorCode {
+    fn from_row(mut row: Row) -> Self {
+        Self {
+            name: row.text(),
+            api: row.parsed(),
+            number: row.parsed(),
+            message: row.optional_text(),
+        }
+    }
+
+    /// HIP's counterpart of a CUDA code, if it has one. A HIP code is its own.
+    pub fn on_hip(&self) -> Option<Self> {
+        match self.api {
+            Api::Hip => Some(*self),
+            _ => by_name(names::cuda(self.name)?.hip_name()?),
+        }
+    }
+
+    /// The code of `api` that stands for the same error.
+    pub fn in_api(&self, api: Api) -> Option<Self> {
+        if api == self.api {
+            return Some(*self);
+        }
+        match (self.api, api) {
+            (_, Api::Hip) => self.on_hip(),
+            (Api::Hip, _) => {
+                let mut codes = all().filter(|code| code.api == api);
+                codes.find(|code| code.on_hip().is_some_and(|hip| hip.number == self.number))
+            }
+            // NVIDIA's two enums agree on their numbers.
+            _ => by_number(api, self.number),
+        }
+    }
+
+    /// The other names that this enum has for the same number. As `case` labels they would clash.
+    pub fn aliases(&self) -> impl Iterator<Item = Self> + use<> {
+        let Self { name, api, number, .. } = *self;
+        all().filter(move |code| code.api == api && code.number == number && code.name != name)
+    }
+}
+
+pub fn by_name(name: &str) -> Option<ErrorCode> {
+    CODES.get(name).next().map(ErrorCode::from_row)
+}
+
+/// The code with this number. Of several names, it has the one that `GetErrorName` gives.
+pub fn by_number(api: Api, number: u32) -> Option<ErrorCode> {
+    all().find(|code| code.api == api && code.number == number)
+}
+
+/// The codes whose message contains `fragment`, in the same letter case, as `strstr` would find it.
+pub fn by_message_fragment(fragment: &str) -> impl Iterator<Item = ErrorCode> {
+    all().filter(move |code| code.message.is_some_and(|message| message.contains(fragment)))
+}
+
+/// The runtime's codes, then the driver's, then HIP's, each in numeric order.
+pub fn all() -> impl Iterator<Item = ErrorCode> {
+    CODES.all().map(ErrorCode::from_row)
+}
