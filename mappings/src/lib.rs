@@ -7,6 +7,7 @@ pub mod errors;
 pub mod headers;
 mod library;
 pub mod names;
+pub mod platform;
 mod support;
 mod table;
 pub mod targets;

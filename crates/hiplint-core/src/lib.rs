@@ -4,13 +4,22 @@
 //!
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
+mod check;
+pub mod edits;
+pub mod facts;
 mod finding;
+mod fix;
+mod project;
 pub mod rules;
 mod settings;
 mod sources;
+mod threads;
 
+pub use check::Checked;
 pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related, Severity};
+pub use fix::{Fixed, Rewrite};
 pub use hiplint_syntax::{LineIndex, Span};
+pub use project::{File, Project};
 pub use rules::Rule;
 pub use settings::{PathPattern, Route, Settings, Vendor};
 pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Sources};

@@ -124,7 +124,7 @@ fn bracket_balance(tokens: &[RawToken]) -> i64 {
 /// One preprocessor line, with its continuations.
 #[derive(Clone, Copy)]
 pub struct Directive<'a> {
-    file: &'a SourceFile,
+    pub(crate) file: &'a SourceFile,
     data: &'a DirectiveData,
 }
 

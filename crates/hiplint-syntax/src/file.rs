@@ -36,6 +36,7 @@ impl fmt::Display for Limit {
 }
 
 pub struct SourceFile {
+    path: Arc<str>,
     text: Arc<str>,
     /// Streams with a boundary on each side: the code, then each directive, then each branch
     /// that was set aside to keep the code's brackets balanced.
@@ -52,9 +53,15 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
-    /// The text must be shorter than 512 MB.
+    /// A file without a path.
     pub fn new(text: Arc<str>) -> Self {
+        Self::named(Arc::default(), text)
+    }
+
+    /// The text must be shorter than 512 MB.
+    pub fn named(path: Arc<str>, text: Arc<str>) -> Self {
         let mut file = Self {
+            path,
             tokens: Vec::with_capacity(text.len() / 5 + 2),
             code_end: 0,
             comments: Vec::new(),
@@ -143,6 +150,10 @@ impl SourceFile {
                 _ => {}
             }
         }
+    }
+
+    pub fn path(&self) -> &Arc<str> {
+        &self.path
     }
 
     pub fn text(&self) -> &str {

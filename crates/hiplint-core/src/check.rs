@@ -1,0 +1,122 @@
+//! Runs the rules on files, and gathers what they find.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+
+use rustc_hash::FxHashSet;
+
+use crate::rules::{self, Checker};
+use crate::{File, FileKind, FilePath, Finding, FixLevel, Project, Route, threads};
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// Sorted by path, place and rule.
+    pub findings: Vec<Finding>,
+    /// Files that could not be read, and why.
+    pub unreadable: Vec<(FilePath, String)>,
+    /// Files on which hiplint itself failed, and the message of the panic.
+    pub panics: Vec<(FilePath, String)>,
+}
+
+impl Project {
+    /// Each finding whose own or related location lies in one of `paths`, with its fixes up to
+    /// the given level.
+    pub fn check(&self, paths: &[FilePath], fixes: Option<FixLevel>) -> Checked {
+        self.check_with_progress(paths, fixes, &|| ())
+    }
+
+    pub fn check_with_progress(
+        &self,
+        paths: &[FilePath],
+        fixes: Option<FixLevel>,
+        on_file: &(dyn Fn() + Sync),
+    ) -> Checked {
+        let files: Vec<File<'_>> = paths.iter().filter_map(|path| self.file(path)).collect();
+        if files.iter().any(|file| file.is_header() && !file.knows_includers()) {
+            // Otherwise one thread would read the project while the others wait for it.
+            self.index(&|| ());
+        }
+        let outcomes = threads::map(&files, |&file| {
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, fixes)));
+            on_file();
+            outcome
+        });
+        let mut checked = Checked::default();
+        for (file, outcome) in files.iter().zip(outcomes) {
+            match (outcome, file.read()) {
+                (Err(panic), _) => {
+                    checked.panics.push((file.path().clone(), panic_message(&*panic)))
+                }
+                (_, Err(reason)) => {
+                    checked.unreadable.push((file.path().clone(), reason.to_owned()))
+                }
+                (Ok(findings), Ok(_)) => checked.findings.extend(findings),
+            }
+        }
+        merge_repeats(&mut checked.findings);
+        let asked: FxHashSet<&FilePath> = paths.iter().collect();
+        checked.findings.retain_mut(|finding| {
+            let related = finding.related.iter().map(|related| &related.location);
+            let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
+            is_asked && self.apply_settings(finding)
+        });
+        checked
+    }
+
+    /// Returns whether the settings let the finding be shown.
+    fn apply_settings(&self, finding: &mut Finding) -> bool {
+        let (settings, path) = (self.settings(), &finding.location.path);
+        if let Some(&(_, severity)) =
+            settings.severities.iter().rfind(|(rule, _)| *rule == finding.rule)
+        {
+            finding.severity = severity;
+        }
+        let mut ignores = settings.per_path_ignores.iter();
+        !settings.excludes(path)
+            && !ignores
+                .any(|(pattern, rules)| rules.contains(&finding.rule) && pattern.matches(path))
+    }
+}
+
+fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
+    let settings = file.settings();
+    if file.kind() != FileKind::Source
+        || settings.excludes(file.path())
+        || file.route() == Route::NvidiaOnly
+    {
+        return Vec::new();
+    }
+    let mut checker = Checker::new(file, fixes);
+    for rule in rules::ALL.iter().filter(|rule| settings.rules.contains(rule)) {
+        checker.run(rule);
+    }
+    checker.into_findings()
+}
+
+/// Sorts, and makes one finding of those that several files raised at one place.
+fn merge_repeats(findings: &mut Vec<Finding>) {
+    findings.sort_by(|a, b| {
+        let order = (&a.location, a.rule.name).cmp(&(&b.location, b.rule.name));
+        order.then(b.severity.cmp(&a.severity)).then_with(|| a.message.cmp(&b.message))
+    });
+    findings.dedup_by(|repeat, first| {
+        let is_repeat = repeat.location == first.location && repeat.rule == first.rule;
+        if is_repeat {
+            first.related.append(&mut repeat.related);
+            if first.fixes.is_empty() {
+                first.fixes = std::mem::take(&mut repeat.fixes);
+            }
+        }
+        is_repeat
+    });
+    for Finding { location, related, .. } in findings {
+        related.sort();
+        related.dedup_by(|a, b| a.location == b.location);
+        related.retain(|related| related.location != *location);
+    }
+}
+
+fn panic_message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown cause").to_owned()
+}

@@ -1,0 +1,102 @@
+//! Edits that several fixes need. Their text ends lines with `\n`, whatever the file does.
+
+use hiplint_syntax::Located;
+
+use crate::{Edit, File, Location, Span};
+
+impl Location {
+    pub fn of<'p>(handle: impl Located<'p>) -> Self {
+        let (source, span) = handle.place();
+        Self { path: source.path().clone(), span }
+    }
+}
+
+pub fn replace<'p>(handle: impl Located<'p>, text: impl Into<String>) -> Edit {
+    Edit { location: Location::of(handle), text: text.into() }
+}
+
+pub fn insert_before<'p>(handle: impl Located<'p>, text: impl Into<String>) -> Edit {
+    let (source, span) = handle.place();
+    replace((source, Span::at(span.start)), text)
+}
+
+pub fn insert_after<'p>(handle: impl Located<'p>, text: impl Into<String>) -> Edit {
+    let (source, span) = handle.place();
+    replace((source, Span::at(span.end)), text)
+}
+
+pub fn line_start(text: &str, offset: u32) -> u32 {
+    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset as usize])
+        .map_or(0, |at| at as u32 + 1)
+}
+
+/// The start of the line after the one that holds `offset`, or the end of the text.
+pub fn next_line_start(text: &str, offset: u32) -> u32 {
+    let rest = &text.as_bytes()[offset as usize..];
+    let end = memchr::memchr2(b'\n', b'\r', rest);
+    offset
+        + end.map_or(rest.len(), |at| at + 1 + usize::from(rest[at..].starts_with(b"\r\n"))) as u32
+}
+
+/// The spaces and tabs that start a handle's first line.
+pub fn indentation<'p>(handle: impl Located<'p>) -> &'p str {
+    let (source, span) = handle.place();
+    let line = &source.text()[line_start(source.text(), span.start) as usize..];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// Puts whole lines, each with its `\n`, after a handle's last line.
+pub fn insert_lines_after<'p>(handle: impl Located<'p>, lines: &str) -> Edit {
+    let (source, span) = handle.place();
+    let at = next_line_start(source.text(), span.end);
+    let is_unterminated = !source.text()[..at as usize].ends_with(['\n', '\r']);
+    replace((source, Span::at(at)), format!("{}{lines}", if is_unterminated { "\n" } else { "" }))
+}
+
+/// Puts whole lines where all of the file's code sees them: after the unconditional includes that
+/// open it, or else after its include guard or its opening comment.
+pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {
+    let syntax = file.syntax();
+    let first_code = syntax.code().first().map_or(u32::MAX, |token| token.span().start);
+    let is_include_guard = |branch: hiplint_syntax::Branch<'_>| {
+        branch.index() == 0
+            && branch.guarded_definition().is_some()
+            && branch.span().end > first_code
+    };
+    let preamble = syntax.directives().take_while(|directive| directive.span().start < first_code);
+    let mut anchors = preamble.filter(|directive| {
+        let branch = syntax.branch_at(directive.span().start);
+        let defines_guard =
+            || branch.and_then(|b| b.guarded_definition()) == directive.operands().first();
+        branch.is_none_or(is_include_guard)
+            && match directive.keyword() {
+                "include" => true,
+                "pragma" => directive.operands().has("once"),
+                "define" => defines_guard(),
+                _ => false,
+            }
+    });
+    if let Some(last) = anchors.by_ref().last() {
+        return insert_lines_after(last, lines);
+    }
+    let first_directive =
+        syntax.directives().next().map_or(u32::MAX, |directive| directive.span().start);
+    let opening = syntax.comments().iter().take_while(|c| c.end <= first_code.min(first_directive));
+    let is_followed_by_gap = |comment: &&Span| {
+        let next_line = next_line_start(file.text(), comment.end) as usize;
+        file.text()[next_line..].starts_with(['\n', '\r', '#'])
+    };
+    match opening.filter(is_followed_by_gap).last() {
+        Some(&comment) => insert_lines_after(file.at(comment), lines),
+        None => replace(file.at(Span::at(0)), lines),
+    }
+}
+
+/// Includes a header, given with its quotes or angle brackets, unless the file does already.
+pub fn add_include(file: File<'_>, header: &str) -> Option<Edit> {
+    let name = header.trim_matches(['<', '>', '"']);
+    let mut includes = file.skim().includes.iter();
+    let has_it =
+        includes.any(|include| !include.is_conditional && file.header_name(include) == name);
+    (!has_it).then(|| insert_in_preamble(file, &format!("#include {header}\n")))
+}

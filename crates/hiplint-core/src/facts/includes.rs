@@ -1,0 +1,140 @@
+//! Which file each `#include` names, and the graph that they make.
+
+use hiplint_syntax::Include;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::project::FileId;
+use crate::{File, FileKind};
+
+/// Headers of the C library that projects often name files of their own after.
+const SYSTEM_HEADERS: [&str; 16] = [
+    "assert.h",
+    "complex.h",
+    "ctype.h",
+    "errno.h",
+    "float.h",
+    "limits.h",
+    "malloc.h",
+    "math.h",
+    "memory.h",
+    "signal.h",
+    "stddef.h",
+    "stdint.h",
+    "stdio.h",
+    "stdlib.h",
+    "string.h",
+    "time.h",
+];
+
+impl<'p> File<'p> {
+    /// Each include, with the project's file that it names, if any.
+    pub fn includes(self) -> impl Iterator<Item = (&'p Include, Option<Self>)> {
+        let includes = &self.skim().includes;
+        let resolve = || includes.iter().map(|include| self.resolve_include(include)).collect();
+        let targets = self.layout().includes.get_or_init(resolve);
+        includes.iter().zip(targets.iter().map(move |id| id.map(|id| self.project().by_id(id))))
+    }
+
+    /// What stands between an include's quotes or angle brackets.
+    pub fn header_name(self, include: &Include) -> &'p str {
+        &self.text()[include.name]
+    }
+
+    fn resolve_include(self, include: &Include) -> Option<FileId> {
+        let listing = &self.project().listing;
+        let name = self.header_name(include).replace('\\', "/");
+        let in_folder =
+            |folder: &str| listing.find(&joined(folder, &name)?).filter(|&id| id != self.id);
+        let beside = include.is_quoted.then(|| in_folder(self.folder())).flatten();
+        let configured = || self.settings().include_paths.iter().find_map(|path| in_folder(path));
+        let by_suffix = || {
+            let suffix = name.rsplit_once("./").map_or(&*name, |(_, suffix)| suffix);
+            let is_foreign = !include.is_quoted && is_system_header(suffix);
+            let candidates = listing.ending_with(suffix).filter(|&id| id != self.id && !is_foreign);
+            candidates.min_by_key(|&id| distance(self.folder(), self.project().by_id(id).folder()))
+        };
+        let found = beside.or_else(configured).or_else(by_suffix);
+        found.filter(|&id| self.project().by_id(id).kind() == FileKind::Source)
+    }
+
+    /// This file and all that it includes, in any branch and at any depth, nearest first.
+    pub fn closure(self) -> impl Iterator<Item = Self> + Clone {
+        let included = |file: Self| file.includes().filter_map(|(_, header)| header);
+        let walk = || self.breadth_first(included).map(|file| file.id).collect();
+        self.layout().closure.get_or_init(walk).iter().map(move |&id| self.project().by_id(id))
+    }
+
+    /// The files that include this one directly. The first call reads the whole project.
+    pub fn includers(self) -> impl Iterator<Item = Self> {
+        let project = self.project();
+        let includers = project.layout.includers.get_or_init(|| {
+            let mut includers = vec![SmallVec::new(); project.paths().len()];
+            for file in project.files() {
+                for header in file.includes().filter_map(|(_, header)| header) {
+                    if includers[header.id.index()].last() != Some(&file.id) {
+                        includers[header.id.index()].push(file.id);
+                    }
+                }
+            }
+            includers
+        });
+        includers[self.id.index()].iter().map(|&id| project.by_id(id))
+    }
+
+    pub(crate) fn knows_includers(self) -> bool {
+        self.project().layout.includers.get().is_some()
+    }
+
+    /// This file and the headers and sources that include it at any depth, nearest first.
+    /// Nothing is taken to include a source, so asking about one reads no other file.
+    pub fn dependents(self) -> impl Iterator<Item = Self> {
+        self.breadth_first(|file: Self| {
+            file.is_header().then(|| file.includers()).into_iter().flatten()
+        })
+    }
+
+    fn breadth_first<I: Iterator<Item = Self>>(
+        self,
+        neighbours: impl Fn(Self) -> I,
+    ) -> impl Iterator<Item = Self> {
+        let (mut found, mut seen) = (vec![self], FxHashSet::from_iter([self]));
+        let (mut yielded, mut expanded) = (0, 0);
+        std::iter::from_fn(move || {
+            while yielded == found.len() && expanded < yielded {
+                found.extend(neighbours(found[expanded]).filter(|&file| seen.insert(file)));
+                expanded += 1;
+            }
+            let file = *found.get(yielded)?;
+            yielded += 1;
+            Some(file)
+        })
+    }
+}
+
+fn is_system_header(name: &str) -> bool {
+    SYSTEM_HEADERS.contains(&name)
+        || name.starts_with("hip/hip_")
+        || matches!(name, "cuda.h" | "cuda_runtime.h" | "cuda_runtime_api.h" | "cuda_fp16.h")
+}
+
+/// `None` if the path leaves the project.
+fn joined(folder: &str, relative: &str) -> Option<String> {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if path.is_empty() => return None,
+            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+        }
+    }
+    Some(path)
+}
+
+/// How many folders up, and then how many down.
+fn distance(from: &str, to: &str) -> (usize, usize) {
+    let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
+    let shared = parts(from).zip(parts(to)).take_while(|(a, b)| a == b).count();
+    (parts(from).count() - shared, parts(to).count() - shared)
+}

@@ -1,0 +1,58 @@
+//! What rules ask about a project. Most questions are methods of [`File`].
+//!
+//! A question about a handle is put to the file that is being checked, wherever the handle is:
+//! that file's includes fill in what a header does not include itself.
+
+mod branches;
+mod builds;
+mod constants;
+mod includes;
+mod macros;
+mod routes;
+mod scope;
+mod sides;
+mod switches;
+
+use std::sync::OnceLock;
+
+use smallvec::SmallVec;
+
+pub use self::builds::{Build, Builds, Presence};
+pub use self::scope::{Definition, Definitions};
+pub use self::sides::Side;
+pub use self::switches::Switch;
+use crate::project::FileId;
+use crate::{File, Route};
+
+/// Facts that depend only on the sources' directives and on the build files. They outlive edits
+/// to other text, so they hold no offsets into sources.
+#[derive(Default)]
+pub(crate) struct Layout {
+    files: Box<[OnceLock<Box<FileLayout>>]>,
+    includers: OnceLock<Vec<SmallVec<[FileId; 4]>>>,
+}
+
+#[derive(Default)]
+struct FileLayout {
+    /// For each include of the skim, the project's file that it names.
+    includes: OnceLock<Vec<Option<FileId>>>,
+    closure: OnceLock<Vec<FileId>>,
+    own_scope: OnceLock<Vec<(FileId, Presence)>>,
+    borrowed_scope: OnceLock<Vec<(FileId, Presence)>>,
+    reach: OnceLock<Builds>,
+    branches: [OnceLock<Vec<Presence>>; branches::Depth::COUNT],
+    shown_switches: OnceLock<Vec<(String, Switch)>>,
+    route: OnceLock<(Route, String)>,
+}
+
+impl Layout {
+    pub(crate) fn new(files: usize) -> Self {
+        Self { files: (0..files).map(|_| OnceLock::new()).collect(), ..Self::default() }
+    }
+}
+
+impl<'p> File<'p> {
+    fn layout(self) -> &'p FileLayout {
+        self.project().layout.files[self.id.index()].get_or_init(Box::default)
+    }
+}

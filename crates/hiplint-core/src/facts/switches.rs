@@ -1,0 +1,150 @@
+//! A project's own macros that say which platform it is being built for.
+
+use hiplint_mappings::platform;
+use hiplint_syntax::Branch;
+use hiplint_syntax::condition::{self, MacroState, Value};
+
+use crate::{File, Vendor};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Switch {
+    /// Defined in the builds for this vendor, and in no others.
+    Platform(Vendor),
+    /// An option that only this vendor's builds can have.
+    Feature(Vendor),
+    /// It selects a platform that is neither CUDA nor HIP.
+    OtherPlatform,
+}
+
+/// Words that may follow the platform's in the name of a switch.
+const TRAILING_WORDS: [&str; 17] = [
+    "AVAILABLE",
+    "BACKEND",
+    "BUILD",
+    "COMPILATION",
+    "COMPILER",
+    "ENABLE",
+    "ENABLED",
+    "FOUND",
+    "GPU",
+    "GPUS",
+    "LANGUAGE",
+    "MODE",
+    "ON",
+    "PLATFORM",
+    "RUNTIME",
+    "SUPPORT",
+    "TARGET",
+];
+const NEGATIONS: [&str; 8] = ["NO", "NOT", "NON", "WITHOUT", "DISABLE", "DISABLED", "SKIP", "CPU"];
+
+impl<'p> File<'p> {
+    /// What a macro that the vendors do not define says about the platform: by the settings, else
+    /// by its name, else by what it guards in this file or its includes.
+    pub fn switch(self, name: &str) -> Option<Switch> {
+        self.switch_among(name, self.closure())
+    }
+
+    pub(super) fn switch_among(
+        self,
+        name: &str,
+        files: impl Iterator<Item = Self> + Clone,
+    ) -> Option<Switch> {
+        if let Some((_, vendor)) = self.settings().switches.iter().find(|(own, _)| own == name) {
+            return vendor.map(Switch::Platform);
+        }
+        let named = by_name(name);
+        if matches!(named, Some(Switch::Platform(_) | Switch::OtherPlatform)) {
+            return named;
+        }
+        let mut shown = files.clone().flat_map(|file| file.shown_switches());
+        let shown = shown.find(|(own, _)| own == name).map(|&(_, switch)| switch);
+        let is_cuda_twin = || has_amd_twin(name, files).then_some(Switch::Platform(Vendor::Nvidia));
+        named.or(shown).or_else(is_cuda_twin)
+    }
+
+    /// The macros that this file lets choose between HIP's headers and others.
+    fn shown_switches(self) -> &'p [(String, Switch)] {
+        self.layout().shown_switches.get_or_init(|| {
+            let includes = self.skim().includes.iter();
+            let of_hip = includes
+                .filter(|i| i.is_conditional && self.header_name(i).starts_with("hip/hip_runtime"));
+            let branches = of_hip.filter_map(|include| self.syntax().branch_at(include.name.start));
+            branches.filter_map(deciding_switch).collect()
+        })
+    }
+}
+
+/// The one macro that decides whether this branch, which is AMD's, is taken.
+fn deciding_switch(branch: Branch<'_>) -> Option<(String, Switch)> {
+    let is_else = branch.directive().keyword() == "else";
+    let tested =
+        if is_else { branch.previous().filter(|b| b.previous().is_none())? } else { branch };
+    let operands = tested.directive().operands();
+    let mut names = operands.iter().filter(|token| token.is_identifier() && !token.is("defined"));
+    let name = names.next().filter(|first| names.all(|other| other.is(first.text())))?.text();
+    let holds = |state| condition::holds(tested.directive(), &mut |_| state);
+    let when_set = holds(MacroState::Defined(Value::exactly(1)))?;
+    let decides =
+        holds(MacroState::Undefined)? != when_set && tested.guarded_definition().is_none();
+    // `#ifndef CPU_ONLY` around HIP's header says nothing about NVIDIA.
+    let vendor = match when_set != is_else {
+        true => Vendor::Amd,
+        false if name.contains("CUDA") || name.contains("NV") => Vendor::Nvidia,
+        false => return None,
+    };
+    (decides && platform::find(name).is_none()).then(|| (name.to_owned(), Switch::Platform(vendor)))
+}
+
+/// The last word that matters, and all the words. A name with a negation has none.
+fn words(name: &str) -> Option<(&str, impl Iterator<Item = &str>)> {
+    let words = name.split('_').filter(|word| !word.is_empty());
+    let last = words.clone().rfind(|word| !TRAILING_WORDS.contains(word))?;
+    (!words.clone().any(|word| NEGATIONS.contains(&word))).then_some((last, words))
+}
+
+fn by_name(name: &str) -> Option<Switch> {
+    let name = name.to_ascii_uppercase();
+    let (last, words) = words(&name)?;
+    let words: Vec<&str> = words.collect();
+    let names_amd = words.iter().any(|word| platform::names_amd(word));
+    if platform::names_nvidia(last) {
+        Some(Switch::Platform(Vendor::Nvidia))
+    } else if names_amd && words.contains(&"OR") {
+        None
+    } else if platform::names_amd(last) {
+        Some(Switch::Platform(Vendor::Amd))
+    } else if platform::names_other_platform(last) || name.starts_with("__SYCL") {
+        Some(Switch::OtherPlatform)
+    } else {
+        names_amd.then_some(Switch::Feature(Vendor::Amd))
+    }
+}
+
+/// `WITH_CUDA` often means any GPU. It means NVIDIA where there is also a `WITH_HIP`.
+fn has_amd_twin<'p>(name: &str, mut files: impl Iterator<Item = File<'p>>) -> bool {
+    if !words(name).is_some_and(|(last, _)| last == "CUDA") {
+        return false;
+    }
+    let twins = ["HIP", "ROCM"].map(|word| name.replace("CUDA", word));
+    let is_twin = |file: File<'_>, &span| twins.iter().any(|twin| *twin == file.text()[span]);
+    files.any(|file| file.skim().tested.iter().any(|span| is_twin(file, span)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_can_show_a_switch() {
+        let amd = Some(Switch::Platform(Vendor::Amd));
+        for name in ["APP_USE_HIP", "WITH_ROCM", "APP_HIP_ENABLED", "__HIP_PLATFORM_AMD"] {
+            assert_eq!(by_name(name), amd, "{name}");
+        }
+        assert_eq!(by_name("APP_HIP_GRAPHS"), Some(Switch::Feature(Vendor::Amd)));
+        assert_eq!(by_name("APP_USE_SYCL"), Some(Switch::OtherPlatform));
+        for name in ["NO_HIP", "_M_AMD64", "SHIPPING", "APP_CUDA_OR_HIP", "WITH_CUDA"] {
+            assert_eq!(by_name(name), None, "{name}");
+        }
+    }
+}

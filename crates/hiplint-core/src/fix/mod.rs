@@ -1,0 +1,137 @@
+//! Applies fixes, round after round, until none is left.
+
+mod batch;
+mod draft;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use self::batch::Batch;
+use self::draft::Draft;
+use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project};
+
+/// Fixes that overlap wait for the next round. Real code needs two or three.
+const MAX_ROUNDS: usize = 32;
+
+/// A project with fixes applied in memory.
+pub struct Fixed {
+    pub project: Project,
+    /// Sorted by path.
+    pub changes: Vec<FileChange>,
+    /// How many fixes were applied.
+    pub applied: usize,
+}
+
+impl Project {
+    /// Applies each finding's best fix up to `level`, until nothing changes.
+    pub fn fix(&self, paths: &[FilePath], level: FixLevel) -> Fixed {
+        let mut rewrite = Rewrite::new(self);
+        rewrite.settle(|project| {
+            let findings = project.check(paths, Some(level)).findings;
+            findings.into_iter().filter_map(|finding| finding.fixes.into_iter().next()).collect()
+        });
+        rewrite.finish()
+    }
+
+    /// Makes a fix whose text ends its lines as each file does. There is none without edits, or
+    /// if one of them touches an excluded file or overlaps another.
+    pub fn make_fix(
+        &self,
+        title: impl Into<String>,
+        level: FixLevel,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Option<Fix> {
+        let fix = Fix::new(title, level, edits.into_iter().map(|edit| self.with_line_ends(edit)));
+        let overlap = |pair: &[Edit]| {
+            let (first, second) = (&pair[0].location, &pair[1].location);
+            first.path == second.path && second.span.start < first.span.end
+        };
+        let is_off_limits = |edits: &[Edit]| {
+            let path = &edits[0].location.path;
+            self.settings().excludes(path)
+                || self.file(path).is_some_and(|file| {
+                    file.kind() == FileKind::Source && file.route() == crate::Route::NvidiaOnly
+                })
+        };
+        let is_sound = !fix.edits.is_empty()
+            && !fix.edits.windows(2).any(overlap)
+            && !fix.edits.chunk_by(|a, b| a.location.path == b.location.path).any(is_off_limits);
+        is_sound.then_some(fix)
+    }
+
+    fn with_line_ends(&self, mut edit: Edit) -> Edit {
+        if let Some(file) =
+            edit.text.contains('\n').then(|| self.file(&edit.location.path)).flatten()
+        {
+            let text = file.text();
+            let start = crate::edits::line_start(text, edit.location.span.start);
+            let own_line = &text[..crate::edits::next_line_start(text, start) as usize];
+            let ended =
+                if own_line.ends_with(['\n', '\r']) { own_line } else { &text[..start as usize] };
+            let line_end = ["\r\n", "\r"].into_iter().find(|end| ended.ends_with(end));
+            if let Some(line_end) = line_end {
+                edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_end);
+            }
+        }
+        edit
+    }
+}
+
+/// A project that is being changed in several steps.
+pub struct Rewrite {
+    project: Project,
+    drafts: BTreeMap<FilePath, Draft>,
+    applied: usize,
+}
+
+impl Rewrite {
+    pub fn new(project: &Project) -> Self {
+        Self { project: project.clone(), drafts: BTreeMap::new(), applied: 0 }
+    }
+
+    /// The project with all that has been applied so far.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// Asks for fixes and applies them, until that changes nothing.
+    pub fn settle(&mut self, mut fixes_for: impl FnMut(&Project) -> Vec<Fix>) {
+        for _ in 0..MAX_ROUNDS {
+            let fixes = fixes_for(&self.project);
+            if !self.apply(&fixes) {
+                break;
+            }
+        }
+    }
+
+    /// Applies each fix that overlaps no earlier one, and returns whether any text changed.
+    pub fn apply(&mut self, fixes: &[Fix]) -> bool {
+        let mut batch = Batch::default();
+        let mut seen = FxHashSet::default();
+        let distinct = fixes.iter().filter(|fix| seen.insert(fix.edits.as_ptr()));
+        let accepted = distinct.filter(|fix| batch.add(&fix.edits)).count();
+        let mut changed = Vec::new();
+        for (path, edits) in batch.into_files() {
+            let before = self.project.text(path);
+            let draft =
+                self.drafts.entry(path.clone()).or_insert_with(|| Draft::new(before.clone()));
+            draft.apply(&edits);
+            let after = draft.text();
+            if before.as_deref() != Some(&*after) {
+                changed.push((path.clone(), Some(after.into())));
+            }
+        }
+        if changed.is_empty() {
+            return false;
+        }
+        self.applied += accepted;
+        self.project = self.project.with_changes(changed);
+        true
+    }
+
+    pub fn finish(self) -> Fixed {
+        let changes = self.drafts.into_iter().filter_map(|(path, draft)| draft.into_change(path));
+        Fixed { project: self.project, changes: changes.collect(), applied: self.applied }
+    }
+}

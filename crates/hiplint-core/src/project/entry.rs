@@ -1,0 +1,37 @@
+//! What follows from one file's text alone.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use hiplint_syntax::{Skim, SourceFile};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+/// A name, hashed once to be looked up in many files. A match still has to be compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NameHash(u32);
+
+impl NameHash {
+    pub(crate) fn of(name: &str) -> Self {
+        Self(FxBuildHasher.hash_one(name) as u32)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Entry {
+    pub(super) text: OnceLock<Result<Arc<str>, String>>,
+    pub(super) skim: OnceLock<Skim>,
+    pub(super) syntax: OnceLock<SourceFile>,
+    pub(super) macro_names: OnceLock<FxHashSet<NameHash>>,
+    /// Each named item's index, sorted.
+    pub(super) items_by_name: OnceLock<Vec<(NameHash, u32)>>,
+}
+
+impl Entry {
+    pub(super) fn with_text(text: Arc<str>) -> Self {
+        Self { text: Ok(text).into(), ..Self::default() }
+    }
+
+    pub(super) fn loaded_text(&self) -> Option<&Arc<str>> {
+        self.text.get()?.as_ref().ok()
+    }
+}

@@ -1,0 +1,135 @@
+//! A project at one moment: its files, and all that has been worked out about them.
+//!
+//! Nothing is read or worked out until it is asked for. What is remembered has three lifetimes:
+//!
+//! | Kept in | Depends on | Survives |
+//! |---|---|---|
+//! | `Entry` | one file's text | any change to other files |
+//! | `Layout` | the directives of all sources, and the build files | any edit outside directives |
+//! | a rule's own caches | anything | one check of one file |
+
+mod entry;
+mod file;
+mod listing;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use hiplint_syntax::Located;
+
+use self::entry::Entry;
+pub(crate) use self::entry::NameHash;
+pub use self::file::File;
+pub(crate) use self::listing::{FileId, Listing};
+use crate::facts::Layout;
+use crate::{FileKind, FilePath, Settings, Sources, threads};
+
+/// Immutable, and cheap to clone.
+#[derive(Clone)]
+pub struct Project {
+    sources: Arc<dyn Sources>,
+    settings: Arc<Settings>,
+    pub(crate) listing: Arc<Listing>,
+    entries: Arc<[Arc<Entry>]>,
+    pub(crate) layout: Arc<Layout>,
+}
+
+impl Project {
+    pub fn new(sources: Arc<dyn Sources>, settings: Arc<Settings>) -> Self {
+        let files = sources.paths().into_iter().map(|path| (path, Arc::default())).collect();
+        Self::of_files(sources, settings, files)
+    }
+
+    fn of_files(
+        sources: Arc<dyn Sources>,
+        settings: Arc<Settings>,
+        files: BTreeMap<FilePath, Arc<Entry>>,
+    ) -> Self {
+        let layout = Arc::new(Layout::new(files.len()));
+        let entries = files.values().cloned().collect();
+        let listing = Arc::new(Listing::new(files.into_keys().collect()));
+        Self { sources, settings, listing, entries, layout }
+    }
+
+    /// The project with other text in these files, which may be new. `None` asks the sources
+    /// again, and removes a file that they no longer have.
+    pub fn with_changes(
+        &self,
+        changes: impl IntoIterator<Item = (FilePath, Option<Arc<str>>)>,
+    ) -> Self {
+        let mut entries = self.entries.to_vec();
+        let mut added_or_removed = BTreeMap::new();
+        let mut changed = Vec::new();
+        for (path, text) in changes {
+            let text = text.or_else(|| self.sources.read(&path).ok());
+            match (self.listing.find(&path), text) {
+                (Some(id), Some(text)) => {
+                    added_or_removed.remove(&path);
+                    if entries[id.index()].loaded_text() != Some(&text) {
+                        entries[id.index()] = Arc::new(Entry::with_text(text));
+                        changed.push(id);
+                    }
+                }
+                (_, text) => _ = added_or_removed.insert(path, text),
+            }
+        }
+        if added_or_removed.is_empty() {
+            let mut next = Self { entries: entries.into(), ..self.clone() };
+            if !changed.iter().all(|&id| self.by_id(id).has_layout_of(next.by_id(id))) {
+                next.layout = Arc::new(Layout::new(next.entries.len()));
+            }
+            return next;
+        }
+        let mut files: BTreeMap<_, _> = self.paths().iter().cloned().zip(entries).collect();
+        for (path, text) in added_or_removed {
+            match text {
+                Some(text) => files.insert(path, Arc::new(Entry::with_text(text))),
+                None => files.remove(&path),
+            };
+        }
+        Self::of_files(self.sources.clone(), self.settings.clone(), files)
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
+    /// Sorted.
+    pub fn paths(&self) -> &[FilePath] {
+        self.listing.paths()
+    }
+
+    pub fn text(&self, path: &str) -> Option<Arc<str>> {
+        self.file(path)?.read().ok().cloned()
+    }
+
+    /// Reads what any check may need to know of the other files, so that none has to wait for it.
+    pub fn index(&self, on_file: &(dyn Fn() + Sync)) {
+        threads::map(&self.files().collect::<Vec<_>>(), |file| {
+            file.includes().for_each(drop);
+            on_file();
+        });
+    }
+
+    pub fn file(&self, path: &str) -> Option<File<'_>> {
+        self.listing.find(path).map(|id| self.by_id(id))
+    }
+
+    pub(crate) fn by_id(&self, id: FileId) -> File<'_> {
+        File::new(self, id)
+    }
+
+    /// The file that a token or another handle of this project is in.
+    pub fn file_of<'p>(&'p self, handle: impl Located<'p>) -> File<'p> {
+        self.file(handle.source().path()).expect("a handle borrows a file of its project")
+    }
+
+    /// Sources and build files, sorted by path.
+    pub fn files(&self) -> impl Iterator<Item = File<'_>> {
+        self.listing.ids().map(|id| self.by_id(id))
+    }
+
+    pub fn files_of_kind(&self, kind: FileKind) -> impl Iterator<Item = File<'_>> {
+        self.files().filter(move |file| file.kind() == kind)
+    }
+}

@@ -1,0 +1,16 @@
+//! Tests of the core through its public API. They share one binary, which links once.
+
+mod branches;
+mod fixtures;
+
+use std::sync::Arc;
+
+use hiplint_core::{MemorySources, Project, Settings};
+
+fn project_with(settings: Settings, files: &[(&str, &str)]) -> Project {
+    Project::new(Arc::new(files.iter().copied().collect::<MemorySources>()), Arc::new(settings))
+}
+
+fn project(files: &[(&str, &str)]) -> Project {
+    project_with(Settings::default(), files)
+}
