@@ -24,7 +24,7 @@ pub use config::{ConfigSource, Configuration, Options};
 pub use diff::unified_diff;
 pub use encoding::Decoded;
 pub use error::Error;
-pub use root::Root;
+pub use root::{Root, repository_of};
 pub use selection::{Selection, select, select_buffer};
 pub use sources::{DiskSources, read_text};
 pub use transaction::{Transaction, changed_bytes};

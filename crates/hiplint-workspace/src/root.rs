@@ -32,6 +32,7 @@ impl Root {
     }
 }
 
-pub(crate) fn repository_of(path: &Path) -> Option<&Path> {
+/// The nearest folder with `.git`, from `path` up.
+pub fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }

@@ -64,17 +64,15 @@ pub fn select(
     Ok(selections)
 }
 
-/// Selects text that stands for the file at `path`, or for no file if `is_lone`.
+/// Selects text that stands for the file at `path`, which need not exist.
 /// The caller lays the text over the sources.
 pub fn select_buffer(
     path: &Path,
     text: &str,
-    is_lone: bool,
     configuration: &Configuration,
     force_exclude: bool,
 ) -> Result<Selection, Error> {
-    let root =
-        if is_lone { Root::LoneFiles(vec![path.to_owned()]) } else { Root::find(path, None) };
+    let root = Root::find(path, None);
     let mut selector = Selector::new(Workspace::open_with_text(&root, configuration, Some(text))?);
     selector.add_file(path, force_exclude);
     Ok(selector.finish())

@@ -1,0 +1,114 @@
+//! A file of accepted findings, so that only new ones fail a run.
+//!
+//! A finding is known by its path, its rule and a hash of its line's text, never by a line number.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hiplint_workspace::{Error, Transaction, paths, read_text};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::places::Shown;
+
+const VERSION: u64 = 1;
+
+pub struct Baseline {
+    file: PathBuf,
+    counts: BTreeMap<Key, usize>,
+}
+
+/// A path, a rule and a line's hash.
+type Key = (String, String, u64);
+
+#[derive(Deserialize)]
+struct Header {
+    version: u64,
+}
+
+#[derive(Deserialize)]
+struct Contents {
+    findings: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    path: String,
+    rule: String,
+    hash: String,
+    count: usize,
+}
+
+impl Baseline {
+    pub fn read(file: &Path) -> Result<Self> {
+        let counts = read_text(file)
+            .and_then(|text| parse(&text).map_err(|reason| Error::new(file, reason)))
+            .context("cannot read the baseline")?;
+        Ok(Self { file: file.to_owned(), counts })
+    }
+
+    /// Writes one entry to a line, in order, so that changes to it diff and merge well.
+    pub fn write(file: &Path, shown: &[Shown]) -> Result<()> {
+        let mut counts: BTreeMap<Key, usize> = BTreeMap::new();
+        for shown in shown {
+            *counts.entry(key(file, shown)).or_default() += 1;
+        }
+        let mut lines = Vec::new();
+        for ((path, rule, hash), count) in counts {
+            let entry = Entry { path, rule, hash: format!("{hash:016x}"), count };
+            lines.push(format!("\n    {}", serde_json::to_string(&entry)?));
+        }
+        let entries = lines.join(",");
+        let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{entries}\n  ]\n}}\n");
+        let mut transaction = Transaction::default();
+        let staged = transaction.overwrite(file, text.into_bytes());
+        staged.and_then(|()| transaction.commit()).context("cannot write the baseline")
+    }
+
+    /// Removes the findings that the baseline lists, and counts them.
+    pub fn hide(mut self, shown: &mut Vec<Shown>) -> usize {
+        let before = shown.len();
+        shown.retain(|shown| match self.counts.get_mut(&key(&self.file, shown)) {
+            Some(left @ 1..) => {
+                *left -= 1;
+                false
+            }
+            _ => true,
+        });
+        before - shown.len()
+    }
+}
+
+fn parse(text: &str) -> Result<BTreeMap<Key, usize>, String> {
+    fn json<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+        serde_json::from_str(text).map_err(|error| format!("it is damaged: {error}"))
+    }
+    match json::<Header>(text)?.version {
+        VERSION => {}
+        0 => return Err("it is damaged: there is no version 0".to_owned()),
+        newer => {
+            return Err(format!(
+                "it has version {newer}, from a newer hiplint; this one reads version {VERSION}"
+            ));
+        }
+    }
+    let mut counts: BTreeMap<Key, usize> = BTreeMap::new();
+    for Entry { path, rule, hash, count } in json::<Contents>(text)?.findings {
+        let hash = u64::from_str_radix(&hash, 16)
+            .map_err(|_| format!("it is damaged: `{hash}` is not a hash"))?;
+        let total = counts.entry((path.replace('\\', "/"), rule, hash)).or_default();
+        *total = total.saturating_add(count);
+    }
+    Ok(counts)
+}
+
+/// The path starts at the baseline's folder if that holds the file, and else at the project's
+/// root. Neither depends on where the command runs, or on where the project is checked out.
+fn key(baseline: &Path, shown: &Shown) -> Key {
+    let from_root = &shown.finding.location.path;
+    let file = shown.places.open.workspace.absolute(from_root);
+    let path = baseline.parent().and_then(|folder| paths::within(folder, &file));
+    let path = path.unwrap_or_else(|| from_root.to_string());
+    (path, shown.finding.rule.name.to_owned(), shown.line_hash())
+}

@@ -1,0 +1,200 @@
+//! `hiplint check`: reads, fixes if asked, checks, and prints.
+
+mod args;
+mod baseline;
+mod summary;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use hiplint_core::{FileChange, FixLevel};
+use hiplint_workspace::Decoded;
+
+pub use args::Args;
+use baseline::Baseline;
+use summary::Summary;
+
+use crate::output::{self, Format};
+use crate::places::{Places, Shown};
+use crate::projects::{self, OpenProject};
+use crate::terminal::{self, Sink, counted, printable};
+use crate::{Status, progress};
+
+pub fn run(args: &Args) -> Result<Status> {
+    ensure!(
+        !args.statistics || args.output_format.has_statistics(),
+        "`--statistics` works with the formats full, concise and json"
+    );
+    args.output_file
+        .iter()
+        .chain(&args.write_baseline)
+        .try_for_each(|f| projects::refuse_source(f))?;
+    let here = projects::working_folder()?;
+    let baseline =
+        args.baseline.as_ref().map(|file| Baseline::read(&projects::resolve(&here, file)));
+    let baseline = baseline.transpose()?;
+    let stdin = read_stdin(args)?;
+    let stdin = stdin.as_deref().map(Decoded::new).transpose();
+    let stdin = stdin.map_err(|reason| anyhow!("standard input: {reason}"))?;
+    let mut projects = match &stdin {
+        Some(Decoded { text, .. }) => {
+            vec![args.settings.open_text(args.stdin_filename.as_deref(), text, args.fix)?]
+        }
+        None => args.settings.open(&args.paths)?,
+    };
+    if args.show_files {
+        return show_files(&projects, &here, &mut findings_sink(args, false)?);
+    }
+
+    let mut summary = Summary::default();
+    if args.fix || args.diff {
+        let changes = fix(&mut projects, args.fix_level(), &mut summary);
+        let changes = projects.iter().zip(&changes);
+        let changes = changes.flat_map(|(open, changes)| changes.iter().map(move |c| (open, c)));
+        match &stdin {
+            _ if args.diff => return print_diff(args, changes, &summary),
+            Some(input) => print_fixed_input(input, changes.map(|(_, change)| change).next())?,
+            None => projects::write_changes(changes)?,
+        }
+    }
+    let status = check(args, &projects, baseline, summary, stdin.is_some() && args.fix);
+    // Freeing a large project takes longer than printing its findings, and the process ends here.
+    std::mem::forget(projects);
+    status
+}
+
+fn read_stdin(args: &Args) -> Result<Option<Vec<u8>>> {
+    if args.stdin_filename.is_none() && !args.paths.contains(&PathBuf::from("-")) {
+        return Ok(None);
+    }
+    ensure!(
+        args.paths.iter().all(|path| path == Path::new("-")),
+        "standard input cannot be checked together with paths"
+    );
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    Ok(Some(bytes))
+}
+
+fn findings_sink(args: &Args, stdout_is_taken: bool) -> Result<Sink> {
+    match &args.output_file {
+        Some(file) => Sink::file(file),
+        None if stdout_is_taken => Ok(Sink::stderr()),
+        None => Ok(Sink::stdout()),
+    }
+}
+
+fn show_files(projects: &[OpenProject], here: &Path, sink: &mut Sink) -> Result<Status> {
+    let mut rows = Vec::new();
+    for open in projects {
+        let routed = |path: &_| Some((open.name(here, path), open.project.route(path)?));
+        rows.extend(open.source_paths().filter_map(|path| routed(path)));
+    }
+    rows.sort();
+    sink.write(|out, palette| {
+        let (strong, faint) = (palette.strong, palette.faint);
+        rows.iter().try_for_each(|(name, (route, reason))| {
+            let (name, route, reason) = (printable(name), route.name(), printable(reason));
+            writeln!(out, "{name}: {strong}{route}{strong:#} {faint}({reason}){faint:#}")
+        })
+    })?;
+    Ok(Status::Clean)
+}
+
+/// Fixes each project in memory, and returns its changes.
+fn fix(
+    projects: &mut [OpenProject],
+    level: FixLevel,
+    summary: &mut Summary,
+) -> Vec<Vec<FileChange>> {
+    let files = projects.iter().map(|open| open.paths.len()).sum();
+    progress::with_bar("Fixing", files, |on_file| {
+        let fix_one = |open: &mut OpenProject| {
+            let fixed = open.project.fix(&open.paths, level);
+            open.paths.iter().for_each(|_| on_file());
+            open.project = fixed.project;
+            summary.fixes_applied += fixed.applied;
+            summary.files_changed += fixed.changes.len();
+            fixed.changes
+        };
+        projects.iter_mut().map(fix_one).collect()
+    })
+}
+
+fn print_diff<'a>(
+    args: &Args,
+    changes: impl Iterator<Item = (&'a OpenProject, &'a FileChange)>,
+    summary: &Summary,
+) -> Result<Status> {
+    projects::print_changes(&mut findings_sink(args, false)?, changes)?;
+    if !args.quiet {
+        let (fixes, files) = (summary.fixes_applied, summary.files_changed);
+        Sink::stderr().write(|out, _| match files {
+            0 if args.unsafe_fixes => writeln!(out, "Nothing to fix."),
+            0 => writeln!(out, "No safe fix applies. `--unsafe-fixes` includes the others."),
+            _ => writeln!(
+                out,
+                "Would apply {} to {}.",
+                counted(fixes, "fix"),
+                counted(files, "file")
+            ),
+        })?;
+    }
+    Ok(if summary.files_changed > 0 && !args.exit_zero { Status::Findings } else { Status::Clean })
+}
+
+/// The text goes out even when nothing changed, since an editor replaces its buffer with it.
+fn print_fixed_input(input: &Decoded, change: Option<&FileChange>) -> Result<()> {
+    let bytes = input.edited(change.map_or(&[], |change| &change.edits));
+    let bytes = bytes.map_err(|reason| anyhow!("standard input: {reason}"))?;
+    Sink::stdout().write(|out, _| out.write_all(&bytes))
+}
+
+fn check(
+    args: &Args,
+    projects: &[OpenProject],
+    baseline: Option<Baseline>,
+    mut summary: Summary,
+    stdout_is_taken: bool,
+) -> Result<Status> {
+    let here = projects::working_folder()?;
+    let format = args.output_format;
+    let (findings, mut status) = projects::check(projects, format.fixes_needed(), &here);
+    let base = format.base_folder(&here);
+    let places: Vec<Places> = projects.iter().map(|open| Places::new(open, base)).collect();
+    let mut shown = Shown::sorted(places.iter().zip(findings));
+    shown.retain(|shown| shown.finding.severity >= args.severity);
+
+    if let Some(file) = &args.write_baseline {
+        ensure!(status == Status::Clean, "no baseline was written, since findings may be missing");
+        Baseline::write(&projects::resolve(&here, file), &shown)?;
+        summary.recorded = Some((shown.len(), file.clone()));
+        shown.clear();
+    } else if let Some(baseline) = baseline {
+        summary.in_baseline = baseline.hide(&mut shown);
+    }
+
+    let mut sink = findings_sink(args, stdout_is_taken)?;
+    sink.write(|out, palette| match args.statistics {
+        true => output::statistics::print(out, palette, &shown, format == Format::Json),
+        false => format.print(out, palette, &shown),
+    })?;
+    let is_empty = projects.iter().all(|open| open.source_paths().next().is_none());
+    if is_empty && !args.quiet && !args.settings.force_exclude {
+        terminal::warning("found no C, C++, CUDA or HIP file to check");
+    }
+    if !args.quiet {
+        // Beside any other format, a program may be reading.
+        let is_for_people = format == Format::Full && args.output_file.is_none();
+        let mut sink = if is_for_people { sink } else { Sink::stderr() };
+        sink.write(|out, palette| summary.print(out, palette, projects, &shown))?;
+    }
+
+    let fails = shown.iter().any(|shown| shown.finding.severity >= args.fail_on)
+        || (args.exit_non_zero_on_fix && summary.files_changed > 0);
+    if fails && !args.exit_zero {
+        status = status.max(Status::Findings);
+    }
+    Ok(status)
+}

@@ -1,0 +1,278 @@
+//! The flags that choose projects and settings, and what every command does with a project.
+
+use std::env;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use hiplint_core::{Checked, FileChange, FileKind, FilePath, Finding, FixLevel, Project, Route};
+use hiplint_workspace::config::{Glob, Release, RuleName, TargetName};
+use hiplint_workspace::{
+    ConfigSource, Configuration, Options, Selection, Transaction, Workspace, paths, unified_diff,
+};
+
+use crate::terminal::{self, Sink, counted};
+use crate::{Status, progress};
+
+/// What standard input is called in the output when it stands for no file.
+const STDIN_LABEL: &str = "<stdin>";
+/// The name by which the core knows it, whose ending makes it a CUDA source.
+const STDIN_FILE: &str = "<stdin>.cu";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct SettingsArgs {
+    /// Run only these rules, whatever the settings file says
+    #[arg(long, value_name = "RULE,..", value_delimiter = ',')]
+    select: Option<Vec<RuleName>>,
+
+    /// Run these rules too
+    #[arg(long, value_name = "RULE,..", value_delimiter = ',')]
+    extend_select: Vec<RuleName>,
+
+    /// Do not run these rules
+    #[arg(long, value_name = "RULE,..", value_delimiter = ',')]
+    ignore: Vec<RuleName>,
+
+    /// The AMD GPUs to check for [default: gfx90a,gfx942,gfx1100]
+    #[arg(long, value_name = "GFX,..", value_delimiter = ',')]
+    targets: Vec<TargetName>,
+
+    /// The oldest ROCm release to support [default: 7.0]
+    #[arg(long, value_name = "RELEASE")]
+    rocm: Option<Release>,
+
+    /// The oldest PyTorch release to support [default: the project's minimum, else 2.7]
+    #[arg(long, value_name = "RELEASE")]
+    torch: Option<Release>,
+
+    /// Leave these paths unchecked and unchanged. Globs start at the project's root
+    #[arg(long, value_name = "GLOB,..", value_delimiter = ',')]
+    exclude: Vec<Glob>,
+
+    /// Leave out excluded files even when they are named
+    #[arg(long)]
+    pub force_exclude: bool,
+
+    /// Read this settings file, and not the project's
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Read no settings file
+    #[arg(long, conflicts_with = "config")]
+    isolated: bool,
+}
+
+/// A project, and the files in it that the command was asked about.
+pub struct OpenProject {
+    pub workspace: Workspace,
+    pub project: Project,
+    pub paths: Vec<FilePath>,
+}
+
+impl SettingsArgs {
+    /// Opens the projects of these paths, or of the working folder if there are none.
+    pub fn open(&self, given: &[PathBuf]) -> Result<Vec<OpenProject>> {
+        let here = working_folder()?;
+        let mut given: Vec<PathBuf> = given.iter().map(|path| resolve(&here, path)).collect();
+        if given.is_empty() {
+            given.push(here.clone());
+        }
+        let selections =
+            hiplint_workspace::select(&given, &self.configuration(&here), self.force_exclude)?;
+        Ok(selections.into_iter().map(OpenProject::new).collect())
+    }
+
+    /// Opens the project of the file `name`, with `text` in that file's place.
+    /// With `confine_fixes`, other files are excluded, so no fix needs a change in them.
+    pub fn open_text(
+        &self,
+        name: Option<&Path>,
+        text: &str,
+        confine_fixes: bool,
+    ) -> Result<OpenProject> {
+        let here = working_folder()?;
+        let file = resolve(&here, name.unwrap_or(Path::new(STDIN_FILE)));
+        let configuration = self.configuration(&here);
+        let mut selection =
+            hiplint_workspace::select_buffer(&file, text, &configuration, self.force_exclude)?;
+        if confine_fixes {
+            let settings = Arc::make_mut(&mut selection.workspace.settings);
+            settings.exclude = vec![hiplint_core::PathPattern::new("*")?];
+            settings.never_excluded.clone_from(&selection.paths);
+        }
+        let mut open = OpenProject::new(selection);
+        let overlay = open.paths.iter().map(|path| (path.clone(), Some(text.into())));
+        open.project = open.project.with_changes(overlay);
+        Ok(open)
+    }
+
+    fn configuration(&self, here: &Path) -> Configuration {
+        let source = match &self.config {
+            Some(file) => ConfigSource::File(paths::absolute(here, file)),
+            None if self.isolated => ConfigSource::Isolated,
+            None => ConfigSource::Discover,
+        };
+        let overrides = Options {
+            targets: self.targets.clone(),
+            rocm: self.rocm,
+            torch: self.torch,
+            select: self.select.clone(),
+            extend_select: self.extend_select.clone(),
+            ignore: self.ignore.clone(),
+            exclude: self.exclude.clone(),
+            ..Options::default()
+        };
+        Configuration { source, overrides }
+    }
+}
+
+pub fn working_folder() -> Result<PathBuf> {
+    env::current_dir().context("cannot find the working folder")
+}
+
+/// `$PWD/a.cu` may reach the working folder through a link, and should still print as `a.cu`.
+pub fn resolve(here: &Path, path: &Path) -> PathBuf {
+    let absolute = paths::absolute(here, path);
+    if absolute.starts_with(here) {
+        return absolute;
+    }
+    let alias = absolute.ancestors().find(|folder| folder.canonicalize().is_ok_and(|f| f == here));
+    let below = alias.and_then(|alias| absolute.strip_prefix(alias).ok());
+    below.map_or_else(|| absolute.clone(), |below| paths::absolute(here, below))
+}
+
+impl OpenProject {
+    fn new(selection: Selection) -> Self {
+        let Selection { workspace, sources, paths } = selection;
+        for warning in &workspace.warnings {
+            terminal::warning(format_args!("skipped {warning}"));
+        }
+        let project = Project::new(Arc::new(sources), workspace.settings.clone());
+        Self { workspace, project, paths }
+    }
+
+    /// The selected files that are not build files.
+    pub fn source_paths(&self) -> impl Iterator<Item = &FilePath> {
+        self.paths.iter().filter(|path| FileKind::of(path) == Some(FileKind::Source))
+    }
+
+    /// Those of the sources that could be read.
+    pub fn routes(&self) -> Vec<(&FilePath, Route)> {
+        self.source_paths().filter_map(|path| Some((path, self.project.route(path)?.0))).collect()
+    }
+
+    /// The GPUs and releases that findings hold for.
+    fn platform(&self, uses_torch: bool) -> String {
+        let settings = self.project.settings();
+        let targets: Vec<&str> = settings.targets.iter().map(|target| target.name).collect();
+        let mut platform = format!("{} with ROCm {}+", targets.join(", "), settings.rocm);
+        if uses_torch {
+            platform += &format!(" and PyTorch {}+", self.project.torch());
+        }
+        platform
+    }
+
+    /// What to call one of the project's files for someone who stands in `base`.
+    pub fn name(&self, base: &Path, path: &str) -> String {
+        if path.ends_with(STDIN_FILE) {
+            return STDIN_LABEL.to_owned();
+        }
+        paths::relative(base, &self.workspace.absolute(path))
+    }
+}
+
+/// One line for each set of GPUs and releases that files were checked for.
+pub fn coverage(projects: &[OpenProject]) -> Vec<String> {
+    let mut checked: Vec<(String, usize)> = Vec::new();
+    let mut nvidia_only = 0;
+    for open in projects {
+        let mut routes = open.routes();
+        let files = routes.len();
+        routes.retain(|&(_, route)| route != Route::NvidiaOnly);
+        nvidia_only += files - routes.len();
+        let platform = open.platform(routes.iter().any(|&(_, route)| route == Route::Torch));
+        match checked.iter_mut().find(|(known, _)| *known == platform) {
+            Some((_, count)) => *count += routes.len(),
+            None if files == 0 && projects.len() > 1 => {}
+            None => checked.push((platform, routes.len())),
+        }
+    }
+    let line = |(platform, files)| format!("Checked {} for {platform}.", counted(files, "file"));
+    let mut lines: Vec<String> = checked.into_iter().map(line).collect();
+    if nvidia_only > 0 {
+        let files = counted(nvidia_only, "nvidia-only file");
+        lines.push(format!("Left out {files}; `check --show-files` says why."));
+    }
+    lines
+}
+
+/// `hiplint check -o a.cu` is a slip that would cost the user a file.
+pub fn refuse_source(output: &Path) -> Result<()> {
+    let is_input = output.file_name().and_then(|name| FileKind::of(name.to_str()?)).is_some();
+    ensure!(!is_input, "will not write output to {}, a source or build file", output.display());
+    Ok(())
+}
+
+/// Writes the changes of all the projects, or none of them.
+pub fn write_changes<'a>(
+    changes: impl IntoIterator<Item = (&'a OpenProject, &'a FileChange)>,
+) -> Result<()> {
+    let mut transaction = Transaction::default();
+    let staged = changes.into_iter().try_for_each(|(open, change)| {
+        transaction.change(&open.workspace.absolute(&change.path), change)
+    });
+    staged.and_then(|()| transaction.commit()).context("no file was changed")
+}
+
+/// Prints the changes as one patch, to be applied in the working folder.
+pub fn print_changes<'a>(
+    sink: &mut Sink,
+    changes: impl IntoIterator<Item = (&'a OpenProject, &'a FileChange)>,
+) -> Result<()> {
+    let here = working_folder()?;
+    sink.write(|out, palette| {
+        for (open, change) in changes {
+            let diff = unified_diff(&open.name(&here, &change.path), change);
+            for (number, line) in diff.split_terminator('\n').enumerate() {
+                let style = match line.as_bytes().first() {
+                    _ if number < 2 => palette.strong,
+                    Some(b'+') => palette.added,
+                    Some(b'-') => palette.removed,
+                    Some(b'@') => palette.gutter,
+                    _ => anstyle::Style::new(),
+                };
+                writeln!(out, "{style}{line}{style:#}")?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Each project's findings. Files that could not be checked are named on standard error.
+pub fn check(
+    projects: &[OpenProject],
+    fixes: FixLevel,
+    here: &Path,
+) -> (Vec<Vec<Finding>>, Status) {
+    let files = projects.iter().map(|open| open.paths.len()).sum();
+    let results: Vec<Checked> = progress::with_bar("Checking", files, |on_file| {
+        let check = |open: &OpenProject| {
+            open.project.check_with_progress(&open.paths, Some(fixes), on_file)
+        };
+        projects.iter().map(check).collect()
+    });
+    let mut status = Status::Clean;
+    for (open, checked) in projects.iter().zip(&results) {
+        for (path, reason) in &checked.unreadable {
+            terminal::warning(format_args!("skipped {}: {reason}", open.name(here, path)));
+        }
+        for (path, message) in &checked.panics {
+            let name = open.name(here, path);
+            terminal::error(format_args!("{name}: hiplint crashed on this file: {message}"));
+            status = Status::Fault;
+        }
+    }
+    (results.into_iter().map(|checked| checked.findings).collect(), status)
+}
