@@ -6,7 +6,9 @@ use std::panic::{self, AssertUnwindSafe};
 use rustc_hash::FxHashSet;
 
 use crate::rules::{self, Checker};
-use crate::{File, FileKind, FilePath, Finding, FixLevel, Project, Route, threads};
+use crate::{
+    File, FileKind, FilePath, Finding, FixLevel, Project, Route, Rule, suppression, threads,
+};
 
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -54,6 +56,12 @@ impl Project {
             }
         }
         merge_repeats(&mut checked.findings);
+        // After a panic, findings are missing that a suppression may be there for.
+        if checked.panics.is_empty() {
+            checked.findings.extend(suppression::unused(&files, &checked.findings, fixes));
+            checked.findings.sort_by(|a, b| a.location.cmp(&b.location));
+        }
+        self.suppress(&mut checked.findings);
         let asked: FxHashSet<&FilePath> = paths.iter().collect();
         checked.findings.retain_mut(|finding| {
             let related = finding.related.iter().map(|related| &related.location);
@@ -78,16 +86,19 @@ impl Project {
     }
 }
 
+pub(crate) fn is_checked(file: File<'_>) -> bool {
+    file.kind() == FileKind::Source
+        && !file.settings().excludes(file.path())
+        && file.route() != Route::NvidiaOnly
+}
+
 fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
-    let settings = file.settings();
-    if file.kind() != FileKind::Source
-        || settings.excludes(file.path())
-        || file.route() == Route::NvidiaOnly
-    {
-        return Vec::new();
-    }
+    if is_checked(file) { run_rules(file, &file.settings().rules, fixes) } else { Vec::new() }
+}
+
+pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {
     let mut checker = Checker::new(file, fixes);
-    for rule in rules::ALL.iter().filter(|rule| settings.rules.contains(rule)) {
+    for rule in rules::ALL.iter().filter(|rule| chosen.contains(rule)) {
         checker.run(rule);
     }
     checker.into_findings()

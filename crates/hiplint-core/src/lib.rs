@@ -13,6 +13,8 @@ mod project;
 pub mod rules;
 mod settings;
 mod sources;
+mod spelling;
+mod suppression;
 mod threads;
 
 pub use check::Checked;
@@ -23,3 +25,4 @@ pub use project::{File, Project};
 pub use rules::Rule;
 pub use settings::{PathPattern, Route, Settings, Vendor};
 pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Sources};
+pub use spelling::near_miss;

@@ -16,8 +16,13 @@ impl<'p> Checker<'p> {
         Self { file, fixes, rule: super::ALL[0], findings: Vec::new() }
     }
 
-    pub(crate) fn run(&mut self, rule: &'static Rule) {
+    /// The rule whose findings are raised from now on.
+    pub(crate) fn set_rule(&mut self, rule: &'static Rule) {
         self.rule = rule;
+    }
+
+    pub(crate) fn run(&mut self, rule: &'static Rule) {
+        self.set_rule(rule);
         (rule.check)(self);
     }
 

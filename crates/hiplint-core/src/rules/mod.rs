@@ -2,6 +2,7 @@
 
 mod checker;
 mod not_analyzed;
+pub(crate) mod unused_suppression;
 
 use std::fmt;
 
@@ -9,6 +10,7 @@ pub use checker::{Checker, Report};
 
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
+    &unused_suppression::RULE,
     // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,
 ];
@@ -59,7 +61,7 @@ impl fmt::Debug for Rule {
 macro_rules! declare_rule {
     ($(#[doc = $line:literal])+ $name:literal, $check:expr) => {
         $(#[doc = $line])+
-        pub(super) static RULE: $crate::Rule =
+        pub(crate) static RULE: $crate::Rule =
             $crate::Rule { name: $name, doc_lines: &[$($line),+], check: $check };
     };
 }

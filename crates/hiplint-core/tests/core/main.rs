@@ -2,6 +2,7 @@
 
 mod branches;
 mod fixtures;
+mod suppression;
 
 use std::sync::Arc;
 

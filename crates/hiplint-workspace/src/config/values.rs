@@ -4,23 +4,16 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use hiplint_core::{PathPattern, Route, Rule, Severity, Vendor, rules};
+use hiplint_core::{PathPattern, Route, Rule, Severity, Vendor, near_miss, rules};
 use hiplint_mappings::Version;
 use hiplint_mappings::targets::{TARGETS, Target};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 
-/// Below this similarity, from 0 to 1, a suggestion would be a guess.
-const NEAR_MISS: f64 = 0.85;
-
 /// Says that `name` is no `noun`, and what might have been meant.
 pub(super) fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
-    let spelling = name.to_lowercase().replace('_', "-");
-    let scored = known.iter().map(|known| (strsim::jaro_winkler(&spelling, known), known));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, near)) if score >= NEAR_MISS => {
-            format!("unknown {noun} `{name}`; did you mean `{near}`?")
-        }
-        _ => format!("unknown {noun} `{name}`; expected one of: {}", known.join(", ")),
+    match near_miss(name, known.iter().copied()) {
+        Some(near) => format!("unknown {noun} `{name}`; did you mean `{near}`?"),
+        None => format!("unknown {noun} `{name}`; expected one of: {}", known.join(", ")),
     }
 }
 
