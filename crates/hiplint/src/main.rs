@@ -8,6 +8,7 @@ mod output;
 mod places;
 mod progress;
 mod projects;
+mod report;
 mod terminal;
 
 use std::io::Write;
@@ -24,6 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   hiplint check                  Check the project in this folder
   hiplint check --fix src        Apply the safe fixes to one folder
+  hiplint report -o port.html    See how hard the port is
   hiplint check --help           Show all of a command's flags
 
 Exit status: 0 when clean, 1 for findings, 2 for bad usage, bad settings or an internal fault.";
@@ -45,6 +47,8 @@ struct Cli {
 enum Command {
     /// Check files for faults on AMD GPUs
     Check(check::Args),
+    /// Write an HTML page that says how hard the port is
+    Report(report::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -80,6 +84,7 @@ fn run_with_a_deep_stack(command: Command) -> Result<ExitCode> {
 fn run(command: Command) -> Result<ExitCode> {
     let status = match command {
         Command::Check(args) => check::run(&args)?,
+        Command::Report(args) => report::run(&args)?,
         Command::Completions { shell } => print_completions(shell)?,
     };
     Ok(status.into())

@@ -1,0 +1,56 @@
+//! `hiplint report`: one self-contained HTML page that says how hard a port is.
+
+mod data;
+mod findings;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use hiplint_core::FixLevel;
+
+use crate::Status;
+use crate::places::{Places, Shown};
+use crate::projects::{self, SettingsArgs};
+use crate::terminal::{Sink, counted};
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hiplint report --output-file report.html")]
+pub struct Args {
+    /// Files and folders [default: .]
+    paths: Vec<PathBuf>,
+
+    /// Write the page to this file
+    #[arg(long, short, value_name = "FILE")]
+    output_file: PathBuf,
+
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+/// Findings do not fail this command: the page is its result.
+pub fn run(args: &Args) -> Result<Status> {
+    projects::refuse_source(&args.output_file)?;
+    let here = projects::working_folder()?;
+    let projects = args.settings.open(&args.paths)?;
+    let (findings, status) = projects::check(&projects, FixLevel::Manual, &here);
+    // The page is passed around, so it does not depend on where the command ran.
+    let base = data::shared_folder(&projects).unwrap_or(&here);
+    let places: Vec<Places> = projects.iter().map(|open| Places::new(open, base)).collect();
+    let shown = Shown::sorted(places.iter().zip(findings));
+
+    // With no `<` in it, no text of the project's can close the element that holds the data.
+    let data = serde_json::to_string(&data::Report::new(base, &projects, &shown))?;
+    let data = data.replace('<', "\\u003c");
+    let page = PAGE.replace("/* STYLE */", STYLE).replace("/* SCRIPT */", SCRIPT);
+    let (head, tail) = page.split_once("/* DATA */").context("the page has no place for data")?;
+    Sink::file(&args.output_file)?.write(|out, _| write!(out, "{head}{data}{tail}"))?;
+
+    let (count, file) = (counted(shown.len(), "finding"), args.output_file.display());
+    Sink::stderr().write(|out, _| writeln!(out, "Wrote a report of {count} to {file}."))?;
+    Ok(status)
+}
