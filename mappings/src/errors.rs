@@ -10,8 +10,9 @@
 
 use std::str::FromStr;
 
-use crate::names;
+pub use crate::explanation::Explanation;
 use crate::table::{Row, Table, table};
+use crate::{explanation, names};
 
 static CODES: Table = table!("errors", 0);
 
@@ -60,7 +61,8 @@ pub struct ErrorCode {
     pub name: &'static str,
     pub api: Api,
     pub number: u32,
-    /// What the vendor's `GetErrorString` returns, unless it has no text of its own for this code.
+    /// What the vendor's `GetErrorString` returns. `None` if no library that we can call
+    /// has a text for this code.
     pub message: Option<&'static str>,
 }
 
@@ -96,6 +98,11 @@ impl ErrorCode {
             // NVIDIA's two enums agree on their numbers.
             _ => by_number(api, self.number),
         }
+    }
+
+    /// What it means. Every code has this, and shares it with its twins in the other enums.
+    pub fn explanation(&self) -> Option<Explanation> {
+        Api::ALL.into_iter().find_map(|api| explanation::find(self.in_api(api)?.name))
     }
 
     /// The other names that this enum has for the same number. As `case` labels they would clash.

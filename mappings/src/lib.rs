@@ -4,6 +4,7 @@
 
 mod advice;
 pub mod errors;
+mod explanation;
 pub mod headers;
 mod library;
 pub mod names;

@@ -126,3 +126,34 @@ fn error_codes_agree_with_the_names() {
     assert_eq!((texture.number, texture.in_api(Api::Runtime).unwrap().number), (912, 18));
     assert!(errors::by_message_fragment("misaligned").all(|code| code.on_hip().is_none()));
 }
+
+#[test]
+fn every_error_is_explained_and_the_prose_names_real_things() {
+    for code in errors::all() {
+        let entry = code.explanation().unwrap_or_else(|| panic!("{} is not explained", code.name));
+        for text in [entry.meaning, entry.causes, entry.remedy].into_iter().chain(entry.on_hip) {
+            assert!(text.ends_with('.'), "{}: {text}", code.name);
+            assert_names_are_real(text);
+        }
+    }
+    let advice = names::all()
+        .filter(|name| name.hip == Counterpart::Missing)
+        .filter_map(|name| name.advice());
+    advice
+        .chain(headers::all().filter_map(|header| header.advice()))
+        .for_each(assert_names_are_real);
+}
+
+fn assert_names_are_real(text: &str) {
+    for code in text.split('`').skip(1).step_by(2) {
+        let name = code.split(['(', '<']).next().unwrap();
+        let has_prefix = |prefix: &str| {
+            name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        };
+        if has_prefix("cuda") || has_prefix("cu") {
+            assert!(names::cuda(name).is_some(), "{name}");
+        } else if has_prefix("hip") {
+            assert!(names::declared_by_hip(name).is_some(), "{name}");
+        }
+    }
+}
