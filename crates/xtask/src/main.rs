@@ -5,6 +5,7 @@
 mod binary;
 mod e2e;
 mod install;
+mod mappings;
 mod toolchains;
 mod tools;
 
@@ -21,12 +22,15 @@ enum Task {
     E2e(e2e::Args),
     /// Install a test toolchain ahead of need, and print where it is.
     Install(install::Args),
+    /// Check the tables in `mappings/` against the vendors' headers and libraries.
+    Mappings(mappings::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::E2e(args) => e2e::run(&args),
         Task::Install(args) => install::run(&args),
+        Task::Mappings(args) => mappings::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
