@@ -3,9 +3,11 @@
 //! This crate is internal to hiplint.
 
 mod binary;
+mod compilers;
 mod e2e;
 mod install;
 mod mappings;
+mod scratch;
 mod toolchains;
 mod tools;
 

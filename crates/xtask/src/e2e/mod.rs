@@ -2,6 +2,8 @@
 //!
 //! To add a suite, write a module with a `run` function and list it in [`SUITES`].
 
+mod cases;
+mod compile;
 mod neovim;
 mod node;
 mod vscode;
@@ -22,6 +24,11 @@ struct Suite {
 }
 
 const SUITES: &[Suite] = &[
+    Suite {
+        name: "compile",
+        about: "Fixtures and ports, in the real compilers",
+        run: compile::run,
+    },
     Suite { name: "neovim", about: "The plugin, in headless Neovim", run: neovim::run },
     Suite { name: "vscode", about: "The extension, in code-server and Chromium", run: vscode::run },
 ];
