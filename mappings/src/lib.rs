@@ -7,6 +7,7 @@ pub mod errors;
 mod explanation;
 pub mod headers;
 mod library;
+pub mod macro_notes;
 pub mod names;
 pub mod platform;
 mod support;

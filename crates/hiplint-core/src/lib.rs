@@ -6,6 +6,7 @@
 
 mod check;
 pub mod edits;
+pub mod explain;
 pub mod facts;
 mod finding;
 mod fix;

@@ -4,6 +4,7 @@
 
 mod check;
 mod excerpt;
+mod explain;
 mod output;
 mod places;
 mod progress;
@@ -25,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   hiplint check                  Check the project in this folder
   hiplint check --fix src        Apply the safe fixes to one folder
+  hiplint explain 700            Look up an error, a name or a rule
   hiplint report -o port.html    See how hard the port is
   hiplint check --help           Show all of a command's flags
 
@@ -47,6 +49,8 @@ struct Cli {
 enum Command {
     /// Check files for faults on AMD GPUs
     Check(check::Args),
+    /// Explain a rule, a CUDA or HIP name, or an error
+    Explain(explain::Args),
     /// Write an HTML page that says how hard the port is
     Report(report::Args),
     /// Print a shell's completion script
@@ -84,6 +88,7 @@ fn run_with_a_deep_stack(command: Command) -> Result<ExitCode> {
 fn run(command: Command) -> Result<ExitCode> {
     let status = match command {
         Command::Check(args) => check::run(&args)?,
+        Command::Explain(args) => explain::run(&args)?,
         Command::Report(args) => report::run(&args)?,
         Command::Completions { shell } => print_completions(shell)?,
     };

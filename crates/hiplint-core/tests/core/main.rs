@@ -1,6 +1,7 @@
 //! Tests of the core through its public API. They share one binary, which links once.
 
 mod branches;
+mod explain;
 mod fixtures;
 mod suppression;
 
