@@ -5,6 +5,7 @@
 mod binary;
 mod compilers;
 mod e2e;
+mod generate;
 mod install;
 mod mappings;
 mod scratch;
@@ -22,6 +23,8 @@ use clap::Parser;
 enum Task {
     /// Try the binary with real editors, browsers and compilers.
     E2e(e2e::Args),
+    /// Write the rules' pages in `docs/rules/`.
+    Generate,
     /// Install a test toolchain ahead of need, and print where it is.
     Install(install::Args),
     /// Check the tables in `mappings/` against the vendors' headers and libraries.
@@ -31,6 +34,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::E2e(args) => e2e::run(&args),
+        Task::Generate => generate::run(),
         Task::Install(args) => install::run(&args),
         Task::Mappings(args) => mappings::run(&args),
     };
