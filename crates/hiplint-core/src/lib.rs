@@ -27,5 +27,5 @@ pub use libraries::LibraryUse;
 pub use project::{File, Project};
 pub use rules::Rule;
 pub use settings::{PathPattern, Route, Settings, Vendor};
-pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Sources};
+pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, SOURCE_EXTENSIONS, Sources};
 pub use spelling::near_miss;

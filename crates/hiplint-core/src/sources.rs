@@ -27,7 +27,7 @@ pub enum FileKind {
     Build,
 }
 
-const SOURCE_EXTENSIONS: [&str; 14] =
+pub const SOURCE_EXTENSIONS: [&str; 14] =
     ["cu", "cuh", "hip", "hu", "c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl", "inc"];
 
 impl FileKind {

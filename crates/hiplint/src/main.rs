@@ -53,6 +53,12 @@ enum Command {
     Explain(explain::Args),
     /// Write an HTML page that says how hard the port is
     Report(report::Args),
+    /// Run the language server on standard input and output
+    Server {
+        /// Some editors pass this to every server. There is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -90,6 +96,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(args) => check::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,
         Command::Report(args) => report::run(&args)?,
+        Command::Server { .. } => return Ok(hiplint_server::run()),
         Command::Completions { shell } => print_completions(shell)?,
     };
     Ok(status.into())

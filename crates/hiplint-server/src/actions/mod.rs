@@ -1,0 +1,84 @@
+//! Code actions. Each is computed from the newest text, never from a diagnostic's data.
+
+mod edits;
+mod quick_fixes;
+mod whole_file;
+
+use tower_lsp_server::jsonrpc::{Error, Result};
+
+use crate::analysis::Analysis;
+use crate::lsp::{CodeAction, CodeActionKind, CodeActionParams, Uri};
+use crate::session::Session;
+use edits::Stale;
+use whole_file::WholeFile;
+
+const QUICK_FIX: &str = "quickfix";
+
+pub fn kinds() -> Vec<&'static str> {
+    [QUICK_FIX].into_iter().chain(WholeFile::ALL.map(WholeFile::kind)).collect()
+}
+
+pub fn list(
+    session: &Session,
+    analysis: &Analysis,
+    params: &CodeActionParams,
+) -> Result<Vec<CodeAction>> {
+    let only = params.context.only.as_deref().filter(|only| !only.is_empty());
+    let is_wanted = |kind| only.is_none_or(|only| only.iter().any(|asked| covers(asked, kind)));
+    with_fresh_text(session, analysis, |analysis| {
+        let mut actions = Vec::new();
+        if is_wanted(QUICK_FIX) {
+            actions = quick_fixes::at(session, analysis, params.range)?;
+        }
+        // Editors ask for all kinds whenever the cursor moves, and for one kind to apply it.
+        let can_wait = only.is_none() && session.features.resolves_edits;
+        for action in WholeFile::ALL.into_iter().filter(|action| is_wanted(action.kind())) {
+            actions.extend(action.offer(session, analysis, can_wait)?);
+        }
+        Ok(actions)
+    })
+}
+
+/// The document of an action that was offered without its edit.
+pub fn document_to_resolve(action: &CodeAction) -> Option<Uri> {
+    Some(action.data.as_ref()?.get("uri")?.as_str()?.into())
+}
+
+pub fn resolve(session: &Session, analysis: &Analysis, action: CodeAction) -> Result<CodeAction> {
+    let kind = action.kind.as_ref().map(CodeActionKind::to_string).unwrap_or_default();
+    let whole_file = WholeFile::ALL.into_iter().find(|action| action.kind() == kind);
+    let whole_file = whole_file.ok_or_else(|| Error::invalid_params("not an action of hiplint"))?;
+    let edit = with_fresh_text(session, analysis, |analysis| whole_file.edit(session, analysis))?;
+    Ok(CodeAction { edit: Some(edit.unwrap_or_default()), ..action })
+}
+
+/// Kinds are hierarchical: `source` covers `source.fixAll.hiplint`.
+fn covers(asked: &CodeActionKind, kind: &str) -> bool {
+    let asked = asked.to_string();
+    asked.is_empty()
+        || kind.strip_prefix(&asked).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Computes edits again while they turn out to be for another file's older text.
+fn with_fresh_text<T>(
+    session: &Session,
+    analysis: &Analysis,
+    compute: impl Fn(&Analysis) -> std::result::Result<T, Stale>,
+) -> Result<T> {
+    const ATTEMPTS: usize = 3;
+    let mut newer = None;
+    for _ in 0..ATTEMPTS {
+        let outcome = compute(newer.as_ref().unwrap_or(analysis));
+        if !session.is_current(&analysis.document) {
+            break;
+        }
+        let Stale(paths) = match outcome {
+            Ok(result) => return Ok(result),
+            Err(stale) => stale,
+        };
+        session.projects.changed_on_disk(session, &paths);
+        session.reports.recheck_all();
+        newer = session.projects.analysis(session, &analysis.document.uri);
+    }
+    Err(Error::content_modified())
+}

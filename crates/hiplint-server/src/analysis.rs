@@ -1,0 +1,58 @@
+//! An open document within its project: what every answer is computed from.
+
+use std::sync::Arc;
+
+use hiplint_core::{FilePath, Finding, FixLevel, Project};
+use hiplint_workspace::Workspace;
+
+use crate::documents::Document;
+use crate::lsp::{MessageType, Uri};
+use crate::positions::{Encoding, Lines};
+use crate::session::{self, Editor};
+use crate::uri;
+
+pub struct Analysis {
+    pub document: Arc<Document>,
+    /// The project's name for the document.
+    pub path: FilePath,
+    /// Holds the text of the buffers in `editor`.
+    pub project: Project,
+    /// Grows whenever any project changes.
+    pub revision: u64,
+    pub workspace: Arc<Workspace>,
+    pub editor: Arc<Editor>,
+    pub encoding: Encoding,
+}
+
+impl Analysis {
+    /// The findings that stand in the document.
+    pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
+        let mut checked = self.project.check(std::slice::from_ref(&self.path), fixes);
+        for (path, reason) in &checked.panics {
+            session::log(MessageType::Error, &format!("internal fault in {path}: {reason}"));
+        }
+        checked.findings.retain(|finding| finding.location.path == self.path);
+        checked.findings
+    }
+
+    pub fn lines(&self) -> Lines {
+        Lines::new(self.document.text.clone(), self.encoding)
+    }
+
+    /// The buffer that shows one of the project's files.
+    pub fn buffer_of(&self, path: &str) -> Option<&Arc<Document>> {
+        if *self.path == *path {
+            return Some(&self.document);
+        }
+        let path = self.workspace.absolute(path);
+        self.editor.documents.values().find(|document| document.path == path)
+    }
+
+    /// Spelt as the client spells it, where the file is open.
+    pub fn uri_of(&self, path: &str) -> Uri {
+        match self.buffer_of(path) {
+            Some(document) => document.uri.clone(),
+            None => uri::from_path(&self.workspace.absolute(path)),
+        }
+    }
+}

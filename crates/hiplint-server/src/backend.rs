@@ -1,0 +1,255 @@
+//! The protocol's methods. A notification's handler never waits, so edits are stored in order.
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, OnceLock};
+
+use hiplint_core::explain::{self, Topic};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::{Client, LanguageServer};
+
+use crate::analysis::Analysis;
+use crate::capabilities::ClientFeatures;
+use crate::documents::Document;
+use crate::lsp::*;
+use crate::reports::Reports;
+use crate::session::{self, Session};
+use crate::settings::EditorSettings;
+use crate::{actions, hints, uri, watching};
+
+/// More requests than this wait for a turn, and cost nothing if they are cancelled before it.
+const REQUESTS_AT_ONCE: usize = 3;
+
+pub struct Backend {
+    client: Client,
+    started: OnceLock<Started>,
+    turns: Arc<Semaphore>,
+}
+
+struct Started {
+    session: Arc<Session>,
+    disk_events: Sender<Vec<PathBuf>>,
+}
+
+#[derive(Deserialize)]
+pub struct ExplainParams {
+    query: String,
+}
+
+impl Backend {
+    pub fn new(client: Client) -> Self {
+        Self { client, started: OnceLock::new(), turns: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)) }
+    }
+
+    /// `hiplint/explain`: Markdown on a rule, a name, or an error's number or message.
+    pub async fn explain(&self, params: ExplainParams) -> Result<Option<String>> {
+        self.compute(move |_| {
+            let pages: Vec<_> = explain::find(&params.query).iter().map(Topic::markdown).collect();
+            Ok((!pages.is_empty()).then(|| pages.join("\n")))
+        })
+        .await
+    }
+
+    fn started(&self) -> &Started {
+        self.started.get().expect("tower-lsp should reject what comes before `initialize`")
+    }
+
+    fn session(&self) -> &Arc<Session> {
+        &self.started().session
+    }
+
+    fn look_at_disk(&self, changed: Vec<PathBuf>) {
+        drop(self.started().disk_events.send(changed));
+    }
+
+    fn store(&self, document: Document) {
+        let (session, uri) = (self.session(), document.uri.clone());
+        session.update(|editor| drop(editor.documents.insert(uri.clone(), Arc::new(document))));
+        session.reports.opened_or_edited(session, uri);
+    }
+
+    /// Returns whether the settings have changed.
+    fn configure(&self, settings: &Value) -> bool {
+        match EditorSettings::parse(settings) {
+            Ok(settings) if settings.source == self.session().editor().settings.source => false,
+            Ok(settings) => {
+                self.session().update(|editor| editor.settings = Arc::new(settings));
+                true
+            }
+            Err(error) => {
+                session::show_error(&format!("the editor's settings are not used: {error}"));
+                false
+            }
+        }
+    }
+
+    /// Runs a job off the message thread. A panic fails this request alone.
+    async fn compute<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (session, turn) = (self.session().clone(), self.turns.clone().acquire_owned().await);
+        let job = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            job(&session)
+        });
+        job.await.unwrap_or_else(|fault| {
+            Err(Error { message: fault.to_string().into(), ..Error::internal_error() })
+        })
+    }
+
+    /// Answers a request whose positions are in the document's present text. `None` if it is not open.
+    async fn answer<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        job: impl FnOnce(&Session, &Analysis) -> Result<Option<T>> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some(asked) = self.session().document(uri) else { return Ok(None) };
+        self.compute(move |session| match session.projects.analysis(session, &asked.uri) {
+            Some(analysis) if Arc::ptr_eq(&analysis.document, &asked) => job(session, &analysis),
+            Some(_) => Err(Error::content_modified()),
+            None => Ok(None),
+        })
+        .await
+    }
+}
+
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let features = ClientFeatures::new(&params.capabilities);
+        let (reports, workers) = Reports::new();
+        let session = Arc::new(Session::new(self.client.clone(), features, reports));
+        session.update(|editor| editor.folders = initial_folders(&params));
+        workers.start(&session);
+        let disk_events = watching::start(session.clone());
+        self.started.get_or_init(|| Started { session, disk_events });
+        self.configure(&params.initialization_options.unwrap_or_default());
+
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        let server_info = Some(ServerInfo { name: "hiplint".to_owned(), version });
+        Ok(InitializeResult { capabilities: features.offer(), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.session().features.watches_files {
+            let client = self.client.clone();
+            let registrations = vec![watching::registration()];
+            tokio::spawn(async move { client.register_capability(registrations).await });
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        if let Some(document) = Document::open(params.text_document) {
+            self.store(document);
+        }
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let (session, changed) = (self.session(), params.text_document);
+        if let Some(document) = session.document(&changed.text_document_identifier.uri) {
+            let encoding = session.features.encoding;
+            self.store(document.edited(changed.version, params.content_changes, encoding));
+        }
+    }
+
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.look_at_disk(uri::to_path(&params.text_document.uri).into_iter().collect());
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        let (session, uri) = (self.session(), params.text_document.uri);
+        if session.document(&uri).is_some() {
+            session.update(|editor| drop(editor.documents.remove(&uri)));
+            session.reports.closed(session, &uri);
+            self.look_at_disk(Vec::new());
+        }
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.look_at_disk(params.changes.iter().filter_map(|e| uri::to_path(&e.uri)).collect());
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let removed = folder_paths(&params.event.removed);
+        self.session().update(|editor| {
+            editor.folders.retain(|folder| !removed.contains(folder));
+            editor.folders.extend(folder_paths(&params.event.added));
+        });
+        self.look_at_disk(Vec::new());
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        // Some editors send every server the settings of all of them.
+        if params.settings.get("hiplint").is_some() && self.configure(&params.settings) {
+            self.session().reports.recheck_all();
+            if self.session().features.refreshes_inlay_hints {
+                let client = self.client.clone();
+                tokio::spawn(async move { client.inlay_hint_refresh().await });
+            }
+        }
+    }
+
+    async fn diagnostic(
+        &self,
+        params: DocumentDiagnosticParams,
+    ) -> Result<DocumentDiagnosticReport> {
+        let uri = params.text_document.uri;
+        let report = self.compute(move |session| Ok(session.reports.update(session, &uri))).await?;
+        let mut full = RelatedFullDocumentDiagnosticReport::default();
+        full.full_document_diagnostic_report.items =
+            report.map(|report| report.diagnostics.clone()).unwrap_or_default();
+        Ok(full.into())
+    }
+
+    async fn code_action(
+        &self,
+        params: CodeActionParams,
+    ) -> Result<Option<Vec<CodeActionResponse>>> {
+        self.answer(&params.text_document.uri.clone(), move |session, analysis| {
+            let actions = actions::list(session, analysis, &params)?;
+            Ok(Some(actions.into_iter().map(CodeActionResponse::CodeAction).collect()))
+        })
+        .await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        let Some(uri) = actions::document_to_resolve(&action) else { return Ok(action) };
+        let resolve = |session: &_, analysis: &_| actions::resolve(session, analysis, action);
+        let resolved = self.answer(&uri, |session, analysis| resolve(session, analysis).map(Some));
+        resolved.await?.ok_or_else(Error::content_modified)
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        self.answer(&text_document.uri, move |_, analysis| Ok(hints::hover(analysis, position)))
+            .await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        if !self.session().editor().settings.inlay_hints {
+            return Ok(None);
+        }
+        let (uri, range) = (params.text_document.uri, params.range);
+        self.answer(&uri, move |_, analysis| Ok(Some(hints::inlay(analysis, range)))).await
+    }
+}
+
+fn initial_folders(params: &InitializeParams) -> Vec<PathBuf> {
+    match &params.workspace_folders_initialize_params.workspace_folders {
+        Some(WorkspaceFolders::WorkspaceFolderList(folders)) => folder_paths(folders),
+        #[expect(deprecated, reason = "clients without workspace folders send only this")]
+        _ => params.root_uri.iter().filter_map(uri::to_path).collect(),
+    }
+}
+
+fn folder_paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| uri::to_path(&folder.uri)).collect()
+}

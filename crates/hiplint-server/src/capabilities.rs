@@ -1,0 +1,67 @@
+//! What the client can do, and what the server offers in return.
+
+use serde_json::{Value, json};
+
+use crate::actions;
+use crate::lsp::{ClientCapabilities, ServerCapabilities};
+use crate::positions::Encoding;
+
+#[derive(Debug, Clone, Copy)]
+pub struct ClientFeatures {
+    pub encoding: Encoding,
+    pub pulls_diagnostics: bool,
+    pub refreshes_diagnostics: bool,
+    pub refreshes_inlay_hints: bool,
+    pub resolves_edits: bool,
+    pub versions_edits: bool,
+    pub creates_files: bool,
+    pub watches_files: bool,
+    pub shows_progress: bool,
+    pub shows_routes: bool,
+}
+
+impl ClientFeatures {
+    pub fn new(capabilities: &ClientCapabilities) -> Self {
+        // Paths into the JSON read better than five levels of `Option`.
+        let all = json!(capabilities);
+        let has = |path| all.pointer(path) == Some(&Value::Bool(true));
+        let lists = |path, item: &str| {
+            all.pointer(path).and_then(Value::as_array).is_some_and(|l| l.contains(&item.into()))
+        };
+        let utf8 = lists("/general/positionEncodings", "utf-8");
+        let creates_files = lists("/workspace/workspaceEdit/resourceOperations", "create");
+        Self {
+            encoding: if utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
+            pulls_diagnostics: all.pointer("/textDocument/diagnostic").is_some(),
+            refreshes_diagnostics: has("/workspace/diagnostics/refreshSupport"),
+            refreshes_inlay_hints: has("/workspace/inlayHint/refreshSupport"),
+            resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            // A file can be created only through `documentChanges`.
+            versions_edits: has("/workspace/workspaceEdit/documentChanges") || creates_files,
+            creates_files,
+            watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
+            shows_progress: has("/window/workDoneProgress"),
+            shows_routes: has("/experimental/hiplintRoute"),
+        }
+    }
+
+    /// Nothing here competes with a C++ language server: no completion, navigation or formatting.
+    pub fn offer(&self) -> ServerCapabilities {
+        let mut offer = json!({
+            "positionEncoding": if self.encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
+            "textDocumentSync": { "openClose": true, "change": 2, "save": { "includeText": false } },
+            "codeActionProvider": { "codeActionKinds": actions::kinds(), "resolveProvider": true },
+            "hoverProvider": true,
+            "inlayHintProvider": true,
+            "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
+        });
+        if self.pulls_diagnostics {
+            offer["diagnosticProvider"] = json!({
+                "identifier": "hiplint",
+                "interFileDependencies": true,
+                "workspaceDiagnostics": false,
+            });
+        }
+        serde_json::from_value(offer).expect("the offer should follow the protocol")
+    }
+}

@@ -1,0 +1,102 @@
+//! A project's files on the disk, with a memory of what was read so that changes can be noticed.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use dashmap::DashMap;
+use hiplint_core::{FilePath, Sources};
+use hiplint_workspace::{Workspace, read_text};
+
+use crate::documents::kind_of;
+use crate::threads::lock;
+
+/// When a file or folder was last written, and its size. `None` if it does not exist.
+type Stamp = Option<(SystemTime, u64)>;
+
+/// The state of each path that a project depends on, when it was last looked at.
+#[derive(Default)]
+pub struct Stamps(DashMap<PathBuf, Stamp>);
+
+impl Stamps {
+    /// Call this before reading, so that a write in between counts as a change.
+    pub fn record(&self, path: PathBuf) {
+        let stamp = stamp_of(&path);
+        self.0.insert(path, stamp);
+    }
+
+    /// Each change is returned once.
+    pub fn changed(&self) -> Vec<PathBuf> {
+        let known: Vec<_> = self.0.iter().map(|e| (e.key().clone(), *e.value())).collect();
+        let changed = known.into_iter().filter(|(path, stamp)| stamp_of(path) != *stamp);
+        changed.map(|(path, _)| path).inspect(|path| self.record(path.clone())).collect()
+    }
+}
+
+fn stamp_of(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+pub struct Disk {
+    pub workspace: Arc<Workspace>,
+    pub stamps: Stamps,
+    listed: Mutex<BTreeSet<FilePath>>,
+}
+
+impl Disk {
+    pub fn new(workspace: Arc<Workspace>, stamps: Stamps) -> Self {
+        let disk = Self { workspace, stamps, listed: Mutex::default() };
+        disk.list_again();
+        disk
+    }
+
+    /// Walks the project. Returns the files that have come or gone.
+    pub fn list_again(&self) -> Vec<FilePath> {
+        let found: BTreeSet<FilePath> = self.workspace.sources().paths().into_iter().collect();
+        // A folder's stamp changes when a file in it comes or goes.
+        let folders = found.iter().flat_map(|path| Path::new(&**path).ancestors().skip(1));
+        for folder in folders.chain([Path::new("")]).collect::<BTreeSet<_>>() {
+            let folder = self.workspace.folder.join(folder);
+            if !self.stamps.0.contains_key(&folder) {
+                self.stamps.record(folder);
+            }
+        }
+        let mut listed = lock(&self.listed);
+        let before = std::mem::replace(&mut *listed, found);
+        before.symmetric_difference(&listed).cloned().collect()
+    }
+
+    pub fn lists(&self, path: &str) -> bool {
+        lock(&self.listed).contains(path)
+    }
+
+    /// Whether a change at `path` can have added or removed files.
+    pub fn may_have_moved(&self, path: &str) -> bool {
+        let absolute = self.workspace.absolute(path);
+        if path.split('/').any(|part| part.starts_with('.')) {
+            return absolute.ends_with(".gitignore");
+        }
+        if kind_of(&absolute).is_some() {
+            return self.lists(path) != absolute.exists();
+        }
+        absolute.is_dir() || self.stamps.0.contains_key(&absolute)
+    }
+}
+
+impl Sources for Disk {
+    fn paths(&self) -> Vec<FilePath> {
+        lock(&self.listed).iter().cloned().collect()
+    }
+
+    fn read(&self, path: &str) -> Result<Arc<str>, String> {
+        // This is how an ignored file leaves the project when its buffer is closed.
+        if !self.lists(path) {
+            return Err("it is not part of the project".to_owned());
+        }
+        let path = self.workspace.absolute(path);
+        self.stamps.record(path.clone());
+        read_text(&path).map_err(|error| error.message)
+    }
+}

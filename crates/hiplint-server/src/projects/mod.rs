@@ -1,0 +1,122 @@
+//! The projects that the open documents belong to. Each is loaded when it is first asked for.
+
+mod disk;
+mod loaded;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use dashmap::DashMap;
+use hiplint_workspace::Root;
+
+pub use loaded::SETTINGS_FILES;
+
+use crate::analysis::Analysis;
+use crate::documents::Document;
+use crate::lsp::Uri;
+use crate::session::{Editor, Session};
+use crate::threads::lock;
+use loaded::Loaded;
+
+/// Empty until the project is loaded. Only its own documents wait for that.
+type Slot = Arc<Mutex<Option<Loaded>>>;
+
+#[derive(Default)]
+pub struct Projects {
+    /// The root of each open document, since finding it takes a look at the disk.
+    roots: DashMap<PathBuf, Root>,
+    slots: DashMap<Root, Slot>,
+}
+
+impl Projects {
+    /// The newest text of a document and its project. `None` if the document is not open.
+    pub fn analysis(&self, session: &Session, uri: &Uri) -> Option<Analysis> {
+        let root = self.root_of(&*session.document(uri)?, &session.editor());
+        let slot = self.slots.entry(root.clone()).or_default().clone();
+        let mut slot = lock(&slot);
+        // Taken under the lock, so that a project never goes back to older text.
+        let editor = session.editor();
+        let document = editor.documents.get(uri)?.clone();
+        let loaded = match slot.take() {
+            Some(loaded) if loaded.suits(&editor) => loaded,
+            previous => Loaded::new(&root, &editor, previous.as_ref())?,
+        };
+        let loaded = slot.insert(loaded);
+        loaded.lay_over(&editor, |document| self.root_of(document, &editor) == root);
+        Some(Analysis {
+            path: loaded.disk.workspace.file_path(&document.path)?,
+            document,
+            project: loaded.project.clone(),
+            revision: loaded.revision,
+            workspace: loaded.disk.workspace.clone(),
+            editor,
+            encoding: session.features.encoding,
+        })
+    }
+
+    fn root_of(&self, document: &Document, editor: &Editor) -> Root {
+        let path = &document.path;
+        if !document.is_on_disk {
+            return Root::LoneFiles(vec![path.clone()]);
+        }
+        let find = || {
+            let folders = editor.folders.iter().filter(|folder| path.starts_with(folder));
+            Root::find(path, folders.max().map(|innermost| &**innermost))
+        };
+        self.roots.entry(path.clone()).or_insert_with(find).clone()
+    }
+
+    /// Whether this is the first call since the document's project was loaded. Lone files are too
+    /// small to index.
+    pub fn start_indexing(&self, analysis: &Analysis) -> bool {
+        let root = self.root_of(&analysis.document, &analysis.editor);
+        let slot = self.slots.get(&root).filter(|_| matches!(root, Root::Folder(_)));
+        slot.map(|slot| slot.clone()).is_some_and(|slot| {
+            lock(&slot).as_mut().is_some_and(|l| !std::mem::replace(&mut l.is_indexed, true))
+        })
+    }
+
+    /// Finds each document's root anew, and frees the projects that are of no more use. One in a
+    /// workspace folder is kept without documents, since the next one is likely to open there.
+    pub fn regroup(&self, editor: &Editor) {
+        self.roots.clear();
+        let used: Vec<Root> = editor.documents.values().map(|d| self.root_of(d, editor)).collect();
+        let is_near = |root: &Root| {
+            matches!(root, Root::Folder(root) if editor.folders.iter().any(|folder| {
+                root.starts_with(folder) || folder.starts_with(root)
+            }))
+        };
+        self.slots.retain(|root, _| used.contains(root) || is_near(root));
+    }
+
+    /// Takes in files and folders that were changed, created or deleted.
+    pub fn changed_on_disk(&self, session: &Session, paths: &[PathBuf]) {
+        for slot in self.all() {
+            let Some(before) = lock(&slot).clone() else { continue };
+            let disk = &before.disk;
+            let mut paths: Vec<_> =
+                paths.iter().filter_map(|p| disk.workspace.file_path(p)).collect();
+            // Both may walk the project, so they run outside the lock that keystrokes need.
+            if let Some(reloaded) = before.reloaded_for(&paths, &session.editor()) {
+                *lock(&slot) = Some(reloaded);
+                continue;
+            }
+            if paths.iter().any(|path| disk.may_have_moved(path)) {
+                paths.extend(disk.list_again());
+            }
+            if let Some(loaded) = &mut *lock(&slot) {
+                loaded.reread(paths);
+            }
+        }
+    }
+
+    /// What has changed on the disk since the projects read it.
+    pub fn poll(&self) -> Vec<PathBuf> {
+        let disk = |slot: Slot| Some(lock(&slot).as_ref()?.disk.clone());
+        self.all().into_iter().filter_map(disk).flat_map(|disk| disk.stamps.changed()).collect()
+    }
+
+    fn all(&self) -> Vec<Slot> {
+        self.slots.iter().map(|slot| slot.clone()).collect()
+    }
+}
