@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to hiplint.
 
+mod bench;
 mod binary;
 mod compilers;
 mod e2e;
@@ -21,6 +22,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure speed and memory beside ripgrep and hipify-perl.
+    Bench(bench::Args),
     /// Try the binary with real editors, browsers and compilers.
     E2e(e2e::Args),
     /// Write the rules' pages in `docs/rules/`.
@@ -33,6 +36,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Generate => generate::run(),
         Task::Install(args) => install::run(&args),
