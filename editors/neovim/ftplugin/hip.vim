@@ -1,0 +1,2 @@
+" HIP is edited like C++.
+runtime! ftplugin/cpp.vim

@@ -1,0 +1,2 @@
+" HIP is indented like C++.
+runtime! indent/cpp.vim

@@ -1,0 +1,112 @@
+// Starts and stops the language server, and sends it the commands' requests.
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import { findBinary } from "./binary";
+import { serverSettings } from "./settings";
+import type { RouteParams, RouteStatus } from "./status";
+
+const LANGUAGES = ["cuda-cpp", "cuda", "hip", "cpp", "c"];
+const SCHEMES = ["file", "untitled", "vscode-vfs"];
+
+/** Asks the server to say by which route each file reaches the HIP compiler. */
+const ROUTE_FEATURE: lsp.StaticFeature = {
+  fillClientCapabilities(capabilities: lsp.ClientCapabilities): void {
+    capabilities.experimental = { hiplintRoute: true };
+  },
+  getState: (): lsp.FeatureState => ({ kind: "static" }),
+  initialize(): void {},
+  clear(): void {},
+};
+
+export class Server {
+  private client: lsp.LanguageClient | undefined;
+  /** Starts and stops take turns, so that there are never two servers. */
+  private queue: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly status: RouteStatus,
+  ) {}
+
+  restart(): Promise<void> {
+    void this.stop();
+    return this.enqueue(() => this.start());
+  }
+
+  stop(): Promise<void> {
+    return this.enqueue(async (): Promise<void> => {
+      const client = this.client;
+      this.client = undefined;
+      this.status.clear();
+      await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.queue;
+    const params = { settings: { hiplint: serverSettings() } };
+    await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, params);
+  }
+
+  async explain(query: string): Promise<string | null> {
+    return (await this.running()).sendRequest<string | null>("hiplint/explain", { query });
+  }
+
+  /** The actions of this kind for the whole document, with their edits. */
+  async sourceActions(document: vscode.TextDocument, kind: string): Promise<lsp.CodeAction[]> {
+    const client = await this.running();
+    const actions = await client.sendRequest(lsp.CodeActionRequest.type, {
+      textDocument: client.code2ProtocolConverter.asTextDocumentIdentifier(document),
+      range: lsp.Range.create(0, 0, 0, 0),
+      context: { diagnostics: [], only: [kind] },
+    });
+    return (actions ?? []).filter((action): action is lsp.CodeAction => "edit" in action);
+  }
+
+  async editOf(action: lsp.CodeAction): Promise<vscode.WorkspaceEdit> {
+    return (await this.running()).protocol2CodeConverter.asWorkspaceEdit(action.edit ?? {});
+  }
+
+  private async running(): Promise<lsp.LanguageClient> {
+    await this.queue;
+    if (this.client?.isRunning()) return this.client;
+    throw new Error('The server is not running. "hiplint: Show the Log" says why.');
+  }
+
+  private enqueue(step: () => Promise<void>): Promise<void> {
+    return (this.queue = this.queue.then(step).catch((error: unknown) => this.report(error)));
+  }
+
+  private async start(): Promise<void> {
+    const command = findBinary(this.extensionPath);
+    this.log.info(`Starting ${command}`);
+    const client = new lsp.LanguageClient(
+      "hiplint",
+      { command, args: ["server"] },
+      {
+        documentSelector: LANGUAGES.flatMap((language) =>
+          SCHEMES.map((scheme) => ({ language, scheme })),
+        ),
+        initializationOptions: serverSettings,
+        outputChannel: this.log,
+      },
+    );
+    client.registerFeature(ROUTE_FEATURE);
+    client.onNotification("hiplint/route", (params: RouteParams) => this.status.update(params));
+    this.client = client;
+    await client.start().catch((error: unknown) => {
+      throw new Error(`${command} did not start: ${String(error)}. See the setting \`hiplint.path\`.`);
+    });
+  }
+
+  private report(error: unknown): void {
+    const reason = error instanceof Error ? error.message : String(error);
+    this.log.error(reason);
+    void vscode.window.showErrorMessage(`hiplint: ${reason}`, "Open Settings").then((choice) => {
+      if (choice) void vscode.commands.executeCommand("workbench.action.openSettings", "hiplint.path");
+    });
+  }
+}

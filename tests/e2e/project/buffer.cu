@@ -1,0 +1,3 @@
+#include <cuda_runtime.h>
+
+void release(void* buffer) { cudaFree(buffer); }

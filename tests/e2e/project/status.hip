@@ -1,0 +1,3 @@
+#include <hip/hip_runtime.h>
+
+bool is_full(hipError_t status) { return status == cudaErrorMemoryAllocation; }
