@@ -56,13 +56,14 @@ fn write(table: &str, rows: &[String], keys: &[usize]) -> Result<()> {
         return Err(format!("the table `{table}` has outgrown its index").into());
     }
     for &column in keys {
-        // At most a quarter full, so that most misses end at the first slot.
+        // About a quarter full, so that most misses end at the first slot.
         let mut slots = vec![index::EMPTY; (rows.len() * 4).next_power_of_two()];
         let mask = slots.len() - 1;
         let mut offset = 0;
         for row in rows {
-            let key = index::key(row.split('\t').nth(column).unwrap_or_default());
-            if !matches!(key, "-" | "=") {
+            let cell = row.split('\t').nth(column).filter(|cell| !matches!(*cell, "-" | "="));
+            let member = cell.and_then(|cell| Some(cell.rsplit_once("::")?.1));
+            for key in cell.into_iter().chain(member) {
                 let (start, tag) = index::hash(key);
                 let free = (start..).map(|at| at & mask).find(|&at| slots[at] == index::EMPTY);
                 slots[free.ok_or("no free slot")?] = tag << index::OFFSET_BITS | offset;

@@ -144,8 +144,7 @@ pub fn member(scope: &str, name: &str) -> Option<CudaName> {
 
 /// The members called `name`, in any scope.
 pub fn members_named(name: &str) -> impl Iterator<Item = CudaName> {
-    let members = BY_CUDA.scoped(name).filter(|(cell, _)| cell.contains(':'));
-    members.map(|(_, row)| CudaName::from_row(row))
+    BY_CUDA.members(name).map(CudaName::from_row)
 }
 
 /// The CUDA names that HIP renames to `name`, the runtime's first.

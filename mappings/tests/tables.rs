@@ -146,7 +146,7 @@ fn every_error_is_explained_and_the_prose_names_real_things() {
 
 fn assert_names_are_real(text: &str) {
     for code in text.split('`').skip(1).step_by(2) {
-        let name = code.split(['(', '<']).next().unwrap();
+        let name = code.split(['(', '<']).next().unwrap_or(code);
         let has_prefix = |prefix: &str| {
             name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase))
         };

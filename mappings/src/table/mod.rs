@@ -7,8 +7,6 @@ mod index;
 use std::fmt::Debug;
 use std::str::{FromStr, Split};
 
-pub(crate) use index::key;
-
 /// The table `$name`, indexed on the cells of `$column`.
 macro_rules! table {
     ($name:literal, $column:literal) => {
@@ -34,15 +32,17 @@ impl Table {
 
     /// The rows whose indexed cell is `name`, in the table's order.
     pub fn get<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Row> + 'a {
-        self.scoped(name).filter(move |(cell, _)| *cell == name).map(|(_, row)| row)
+        self.find(name, move |cell| cell == name)
     }
 
-    /// The rows whose indexed cell is `member` or ends in `::member`, each with that cell.
-    pub fn scoped<'a>(&'a self, member: &'a str) -> impl Iterator<Item = (&'static str, Row)> + 'a {
-        // Testing for one byte first spares plain identifiers the slower search for `::`.
-        let member = if member.contains(':') { key(member) } else { member };
+    /// The rows whose indexed cell ends in `::member`.
+    pub fn members<'a>(&'a self, member: &'a str) -> impl Iterator<Item = Row> + 'a {
+        self.find(member, move |cell| cell.strip_suffix(member).is_some_and(|s| s.ends_with("::")))
+    }
+
+    fn find(&self, key: &str, fits: impl Fn(&str) -> bool) -> impl Iterator<Item = Row> {
         let (slots, _) = self.index.as_chunks::<4>();
-        let (start, tag) = index::hash(member);
+        let (start, tag) = index::hash(key);
         (start..)
             .map(move |at| u32::from_le_bytes(slots[at & (slots.len() - 1)]))
             .take_while(|&slot| slot != index::EMPTY)
@@ -50,8 +50,7 @@ impl Table {
             .filter_map(move |slot| {
                 let offset = slot as usize & ((1 << index::OFFSET_BITS) - 1);
                 let line = self.rows[offset..].lines().next()?;
-                let cell = line.split('\t').nth(self.column)?;
-                (key(cell) == member).then(|| (cell, Row::new(line)))
+                fits(line.split('\t').nth(self.column)?).then(|| Row::new(line))
             })
     }
 }
