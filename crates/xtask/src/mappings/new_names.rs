@@ -28,6 +28,9 @@ const PREFIXES: [(&str, &str); 17] = [
     ("CU", "HIP"),
 ];
 
+/// Parts of the names of unnamed types, tracing identifiers and include guards.
+const PRIVATE: [&str; 3] = ["_anon_", "HIP_API_ID", "HIP_INCLUDE_"];
+
 pub fn list(
     cuda: &Cuda,
     releases: &[Release],
@@ -77,7 +80,7 @@ fn new_in_cuda(newer: &Names, known: &Names) -> Vec<String> {
 fn new_in_rocm(newer: &Names, older: &[Release]) -> Vec<String> {
     let is_new = |name: &&String| {
         PREFIXES.iter().any(|(_, hip)| has_prefix(name, hip))
-            && !name.contains("_anon_")
+            && !PRIVATE.iter().any(|part| name.contains(part))
             && names::declared_by_hip(name).is_none()
             && !older.iter().any(|release| release.declares(name))
     };
