@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 pub use crate::explanation::Explanation;
 use crate::table::{Row, Table, table};
-use crate::{explanation, names};
+use crate::{Library, explanation, names};
 
 static CODES: Table = table!("errors", 0);
 
@@ -34,6 +34,33 @@ impl Api {
             Self::Driver => "CUresult",
             Self::Hip => "hipError_t",
         }
+    }
+
+    /// The enum that has this name or tag.
+    pub fn of_type(name: &str) -> Option<Self> {
+        match name {
+            "cudaError_t" | "cudaError" => Some(Self::Runtime),
+            "CUresult" | "cudaError_enum" => Some(Self::Driver),
+            "hipError_t" => Some(Self::Hip),
+            _ => None,
+        }
+    }
+
+    /// The enum that one of the vendors' functions returns.
+    pub fn returned_by(function: &str) -> Option<Self> {
+        let is_hip = function.starts_with("hip");
+        let cuda = if is_hip { names::hip(function).next() } else { names::cuda(function) }?;
+        let returns_code = cuda.kind == names::Kind::Function
+            && cuda.name.starts_with("cu")
+            && !cuda.name.starts_with("cudaGetError")
+            && !cuda.name.starts_with("cudaCreateChannelDesc");
+        match cuda.library {
+            Library::Runtime | Library::Driver if is_hip => Some(Self::Hip),
+            Library::Runtime => Some(Self::Runtime),
+            Library::Driver => Some(Self::Driver),
+            _ => None,
+        }
+        .filter(|_| returns_code)
     }
 
     /// Such as "CUDA runtime".

@@ -25,6 +25,20 @@ pub fn insert_after<'p>(handle: impl Located<'p>, text: impl Into<String>) -> Ed
     replace((source, Span::at(span.end)), text)
 }
 
+/// Removes a handle, with its lines if nothing else stands on them.
+pub fn remove<'p>(handle: impl Located<'p>) -> Edit {
+    let (source, span) = handle.place();
+    let text = source.text();
+    let before = text[..span.start as usize].trim_end_matches([' ', '\t']);
+    let after = text[span.end as usize..].trim_start_matches([' ', '\t']);
+    let end = (text.len() - after.len()) as u32;
+    let is_alone = (before.is_empty() || before.ends_with(['\n', '\r']))
+        && (after.is_empty() || after.starts_with(['\n', '\r']))
+        && source.directive_at(span.start).is_none_or(|directive| directive.span() == span);
+    let lines = || Span::new(before.len() as u32, next_line_start(text, end));
+    replace((source, if is_alone { lines() } else { Span::new(span.start, end) }), "")
+}
+
 pub fn line_start(text: &str, offset: u32) -> u32 {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset as usize])
         .map_or(0, |at| at as u32 + 1)

@@ -183,6 +183,12 @@ impl SourceFile {
         (1..self.tokens.len() as u32).filter_map(|index| self.token(index))
     }
 
+    /// As [`Self::all_tokens`] with a filter, but several times faster.
+    pub fn tokens_of_kind(&self, kind: TokenKind) -> impl Iterator<Item = Token<'_>> {
+        let found = self.tokens.iter().zip(0..).filter(move |(token, _)| token.has_kind(kind));
+        found.map(|(_, index)| Token { file: self, index })
+    }
+
     /// The token that covers `offset`.
     pub fn token_at(&self, offset: u32) -> Option<Token<'_>> {
         let covers = |token: &Token<'_>| token.span().contains(offset);

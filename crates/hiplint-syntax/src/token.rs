@@ -43,6 +43,10 @@ impl RawToken {
         kinds[(self.kind_and_payload & 7) as usize]
     }
 
+    pub(crate) fn has_kind(self, kind: TokenKind) -> bool {
+        self.kind_and_payload & 7 == kind as u32
+    }
+
     pub(crate) fn payload(self) -> u32 {
         self.kind_and_payload >> 3
     }
@@ -302,11 +306,11 @@ impl<'a> Tokens<'a> {
     }
 
     /// Where `name` stands in this run.
-    pub fn occurrences(self, name: &str) -> impl Iterator<Item = Token<'a>> + use<'a> {
+    pub fn occurrences(self, name: &str) -> impl DoubleEndedIterator<Item = Token<'a>> + use<'a> {
         let all = self.file.occurrence_indices(name);
         let from = all.partition_point(|&index| index < self.start);
-        let within = all[from..].iter().take_while(move |&&index| index < self.end);
-        within.map(move |&index| Token { file: self.file, index })
+        let to = all.partition_point(|&index| index < self.end).max(from);
+        all[from..to].iter().map(move |&index| Token { file: self.file, index })
     }
 }
 

@@ -5,7 +5,9 @@
 
 mod branches;
 mod builds;
+mod calls;
 mod constants;
+pub mod errors;
 mod includes;
 mod macros;
 mod routes;
@@ -18,6 +20,7 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 pub use self::builds::{Build, Builds, Presence};
+pub use self::calls::Callers;
 pub use self::scope::{Definition, Definitions};
 pub use self::sides::Side;
 pub use self::switches::Switch;

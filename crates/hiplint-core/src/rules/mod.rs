@@ -1,6 +1,9 @@
 //! The rules, one to a file, and their registry.
 
 mod checker;
+mod error_code_clash;
+mod error_code_number;
+mod error_text_match;
 mod not_analyzed;
 pub(crate) mod unused_suppression;
 
@@ -10,6 +13,9 @@ pub use checker::{Checker, Report};
 
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
+    &error_code_clash::RULE,
+    &error_code_number::RULE,
+    &error_text_match::RULE,
     &unused_suppression::RULE,
     // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,

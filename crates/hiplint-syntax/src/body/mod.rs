@@ -152,6 +152,11 @@ impl<'a> Statement<'a> {
         std::iter::successors(Some(self), |statement| statement.parent())
     }
 
+    /// The `switch` that this `case` belongs to.
+    pub fn switch(self) -> Option<Self> {
+        self.ancestors().take(Limit::DEPTH).find(|around| around.kind() == StatementKind::Switch)
+    }
+
     /// The statements inside it, at any depth.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let later = self.index + 1..self.item.body().statements.len() as u32;

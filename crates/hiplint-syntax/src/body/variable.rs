@@ -77,7 +77,8 @@ impl<'a> Variable<'a> {
         (scope.kind() == super::StatementKind::For).then_some(scope)
     }
 
-    fn scope(self) -> Tokens<'a> {
+    /// The tokens in which its name can refer to it.
+    pub fn scope(self) -> Tokens<'a> {
         let statement = self.data().scope.map(|index| Statement { item: self.item, index });
         statement.map_or(self.item.tokens(), Statement::tokens).starting_at(self.data().name)
     }

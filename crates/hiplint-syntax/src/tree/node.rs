@@ -82,11 +82,12 @@ impl<'a> Node<'a> {
         let NodeData { first_token, last_token, .. } = self.data();
         let range = self.base + u32::from(first_token)..self.base + u32::from(last_token) + 1;
         let mut tokens = self.clause.item().file.run(range);
-        // The mask leaves out the later parts of `"a" "b"` and `a ## b`.
+        // The mask leaves out the later parts of `"a" "b"`, `"a"sv` and `a ## b`.
         while let Some((last, next)) = tokens.last().and_then(|last| Some((last, last.next()?)))
             && (next.is("##")
                 || last.is("##")
-                || (last.kind() == TokenKind::String && next.kind() == TokenKind::String))
+                || (last.kind() == TokenKind::String
+                    && matches!(next.kind(), TokenKind::String | TokenKind::Identifier)))
         {
             tokens.end += 1;
         }
@@ -248,7 +249,8 @@ impl<'a> Node<'a> {
     /// The text of one string literal, or of several adjacent ones.
     pub fn as_string(self) -> Option<String> {
         let Expr::String(parts) = self.expr() else { return None };
-        parts.iter().map(|part| literal::string(part.text())).collect()
+        let literals = parts.iter().filter(|part| !part.is("s") && !part.is("sv"));
+        literals.map(|part| literal::string(part.text())).collect()
     }
 
     /// The call that takes this node as an argument, and the argument's position.

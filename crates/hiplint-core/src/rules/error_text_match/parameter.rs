@@ -1,0 +1,135 @@
+//! The fix that hands a helper the code in place of its text.
+
+use hiplint_mappings::error_texts::Getter;
+use hiplint_mappings::errors::Api;
+use hiplint_syntax::{Item, ItemKind, Token, Tokens, Variable, VariableKind};
+
+use super::comparison::{Comparison, Replaced, remove_unused};
+use super::judge::{Judge, Match};
+use crate::facts::errors::{Fidelity, Source};
+use crate::{Edit, File, Fix, FixLevel, edits};
+
+const NAMES: [&str; 4] = ["code", "error", "status", "error_code"];
+
+/// One fix, for each of the matches that it mends. They all search `parameter`.
+pub(super) fn fixes<'p>(
+    file: File<'p>,
+    judge: &mut Judge<'p>,
+    parameter: Variable<'p>,
+    group: &[&Match<'p>],
+) -> Vec<Option<Fix>> {
+    let mut is_mended = vec![false; group.len()];
+    let title = format!("Pass the error code in place of `{}`", parameter.name().text());
+    let edits = all_edits(file, judge, parameter, group, &mut is_mended);
+    let fix = edits.and_then(|edits| file.project().make_fix(title, FixLevel::Unsafe, edits));
+    is_mended.into_iter().map(|is_mended| fix.clone().filter(|_| is_mended)).collect()
+}
+
+fn all_edits<'p>(
+    file: File<'p>,
+    judge: &mut Judge<'p>,
+    parameter: Variable<'p>,
+    group: &[&Match<'p>],
+    is_mended: &mut [bool],
+) -> Option<Vec<Edit>> {
+    let VariableKind::Parameter(position) = parameter.kind() else { return None };
+    let (function, getter) = (parameter.item(), group[0].getter);
+    let callers = judge.callers(function);
+    if function.kind() != ItemKind::Function
+        || callers.has_other_uses
+        || judge.tracer.is_rewritten(parameter)
+    {
+        return None;
+    }
+    let (mut edits, mut holders, mut first_call) = (Vec::new(), Vec::new(), None);
+    for call in &callers.calls {
+        let argument = call.argument(position)?;
+        let origin = judge.tracer.origin(argument);
+        let Source::Error(text) = origin.source else { return None };
+        let code =
+            text.code.filter(|_| text.getter == getter && origin.fidelity <= Fidelity::Likely)?;
+        edits.push(edits::replace(argument, code.text()));
+        holders.extend(origin.copies);
+        first_call.get_or_insert(text.call);
+    }
+    // The helper's own files may know nothing of GPUs yet. It is to speak as its caller does.
+    let (call, type_name) = (first_call?, getter.api.type_name());
+    let name =
+        NAMES.into_iter().find(|name| function.tokens().occurrences(name).next().is_none())?;
+    for (found, is_mended) in group.iter().zip(&mut *is_mended) {
+        if let Some(comparison) = Comparison::new(found, name, true, file.of(call), call) {
+            *is_mended = true;
+            edits.push(comparison.edit);
+            holders.extend(&found.search.subject.copies);
+        }
+    }
+    remove_unused(holders.into_iter(), &mut edits);
+    let replaced = Replaced::by(&edits);
+    for other_use in parameter.uses().filter(|&token| !replaced.covers(token)) {
+        edits.push(edits::replace(other_use, text_again(parameter.ty(), getter, name)?));
+    }
+    let declarations = || callers.prototypes.iter().copied().chain([function]);
+    for declaration in declarations() {
+        let old = declared_parameter(declaration, position, function)?;
+        let new = match declaration.parameter(position) {
+            Some(_) => format!("{type_name} {name}"),
+            None => type_name.to_owned(),
+        };
+        edits.push(edits::replace(old, new));
+        let home = file.of(declaration);
+        let mut included = home.closure().skip(1);
+        if !included.any(|header| declarations().any(|other| file.of(other) == header)) {
+            edits.extend(include_type(home, getter.api, file.of(call), call));
+        }
+    }
+    Some(edits)
+}
+
+/// The tokens of a string parameter, if nothing else depends on its type.
+fn declared_parameter<'p>(
+    declaration: Item<'p>,
+    position: usize,
+    function: Item<'p>,
+) -> Option<Tokens<'p>> {
+    let list = declaration.parameter_list()?;
+    let parameters = list.arguments();
+    let own = *parameters.get(position)?;
+    let head = declaration
+        .value()
+        .and_then(Tokens::first)
+        .map_or(declaration.tokens(), |body| declaration.tokens().before(body));
+    let is_bound =
+        ["virtual", "override", "final"].iter().any(|word| head.has(word)) || own.has("=");
+    let is_string = ["char", "string", "string_view"].iter().any(|word| own.has(word));
+    let is_same_function = parameters.len() == function.parameter_list()?.arguments().len();
+    (is_string && is_same_function && !is_bound).then_some(own)
+}
+
+/// An expression for the text that the parameter used to hold.
+fn text_again(ty: Tokens<'_>, getter: Getter, code: &str) -> Option<String> {
+    let text = (!getter.fills_argument).then(|| format!("{}({code})", getter.name))?;
+    let class = ["string", "string_view"].into_iter().find(|class| ty.has(class));
+    Some(class.map_or(text.clone(), |class| format!("std::{class}({text})")))
+}
+
+/// Includes what declares the error type: the project's alias header, if the caller has one.
+fn include_type<'p>(file: File<'p>, api: Api, caller: File<'p>, call: Token<'p>) -> Option<Edit> {
+    let _ = call;
+    if let Some(alias) = caller.definitions(api.type_name()).first() {
+        let header = caller.of(alias.item);
+        let is_missing = !file.closure().any(|included| included == header);
+        return is_missing.then(|| edits::add_include(file, &format!("\"{}\"", header.path())))?;
+    }
+    let (header, others) = match api {
+        Api::Runtime => ("cuda_runtime.h", &["cuda_runtime_api.h", "driver_types.h"][..]),
+        Api::Driver => ("cuda.h", &[][..]),
+        Api::Hip => ("hip/hip_runtime.h", &["hip/hip_runtime_api.h"][..]),
+    };
+    let has_it = |file: File<'p>| {
+        let mut names = file.skim().includes.iter().map(|include| file.header_name(include));
+        names.any(|name| name == header || others.contains(&name))
+    };
+    let is_implicit = api == Api::Runtime && file.has_extension(&["cu"]);
+    (!is_implicit && !file.closure().any(has_it))
+        .then(|| edits::add_include(file, &format!("<{header}>")))?
+}
