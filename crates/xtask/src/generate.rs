@@ -1,4 +1,4 @@
-//! `cargo xtask generate`: writes the rules' pages from their doc comments.
+//! `cargo xtask generate`: writes the rules' pages from their doc comments, and the settings' schema.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use hiplint_core::explain::{self, Topic};
+
+use crate::schema;
 
 const FOLDER: &str = "docs/rules";
 const NOTICE: &str = "<!-- Written by `cargo xtask generate`, from the rules' doc comments. -->";
@@ -26,7 +28,7 @@ pub fn run() -> Result<()> {
             name.display()
         );
     }
-    Ok(())
+    fs::write(crate::root().join(schema::FILE), schema::text()).context("cannot write the schema")
 }
 
 fn pages() -> BTreeMap<PathBuf, String> {

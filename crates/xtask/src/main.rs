@@ -8,7 +8,10 @@ mod compilers;
 mod e2e;
 mod generate;
 mod install;
+mod installs;
 mod mappings;
+mod python;
+mod schema;
 mod scratch;
 mod toolchains;
 mod tools;
@@ -26,12 +29,14 @@ enum Task {
     Bench(bench::Args),
     /// Try the binary with real editors, browsers and compilers.
     E2e(e2e::Args),
-    /// Write the rules' pages in `docs/rules/`.
+    /// Write the rules' pages in `docs/rules/`, and the settings' schema.
     Generate,
     /// Install a test toolchain ahead of need, and print where it is.
     Install(install::Args),
     /// Check the tables in `mappings/` against the vendors' headers and libraries.
     Mappings(mappings::Args),
+    /// Install hiplint in each documented way, and try the result.
+    Installs(installs::Args),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +46,7 @@ fn main() -> ExitCode {
         Task::Generate => generate::run(),
         Task::Install(args) => install::run(&args),
         Task::Mappings(args) => mappings::run(&args),
+        Task::Installs(args) => installs::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

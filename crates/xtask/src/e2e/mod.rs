@@ -6,6 +6,8 @@ mod cases;
 mod compile;
 mod neovim;
 mod node;
+mod report;
+mod schemas;
 mod vscode;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +32,12 @@ const SUITES: &[Suite] = &[
         run: compile::run,
     },
     Suite { name: "neovim", about: "The plugin, in headless Neovim", run: neovim::run },
+    Suite { name: "report", about: "The HTML report, in Chromium", run: report::run },
+    Suite {
+        name: "schemas",
+        about: "SARIF and settings, against their schemas",
+        run: schemas::run,
+    },
     Suite { name: "vscode", about: "The extension, in code-server and Chromium", run: vscode::run },
 ];
 

@@ -1,0 +1,149 @@
+// Opens `hiplint report` in Chromium, with no network, and uses it as a reader would.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { launchBrowser, required } from "./browser.js";
+
+const MARKUP = '</script><!--<img src=x onerror="window.ran=1">';
+const ERROR = "bool bad(hipError_t e) { return e == cudaErrorInvalidValue; }\n";
+const PROJECT = {
+  "hiplint.toml": "",
+  "src/io/a, <b>.hip": `/* 😀 ${MARKUP} */ ${ERROR}`,
+  "src/io/b.hip": ERROR,
+  "src/c.hip": "// hiplint: ignore[not-analysed]\nint c;\n",
+  "lib/d.hip": "// hiplint: ignore[E501]\nint d;\n",
+  "lib/clean.hip": "#include <hipblas/hipblas.h>\nhipblasHandle_t handle;\n",
+};
+
+const scratch = mkdtempSync(join(tmpdir(), "hiplint-report-"));
+let browser;
+before(async () => (browser = await launchBrowser()));
+after(async () => {
+  await browser?.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** The report of a project. The test fails if the page logs an error or asks for anything. */
+async function openReport(t, files, options = {}) {
+  const folder = mkdtempSync(join(scratch, "project-"));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  execFileSync(required("HIPLINT"), ["report", "-o", "report.html"], { cwd: folder, stdio: "pipe" });
+
+  const url = pathToFileURL(join(folder, "report.html")).href;
+  const page = await browser.newPage({ offline: true, ...options });
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => request.url() === url || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+const textsOf = (page, selector) => page.locator(selector).allTextContents();
+const listedFiles = (page) => textsOf(page, "#list h3");
+
+test("it says how much is automatic, by rule and by folder", async (t) => {
+  const page = await openReport(t, PROJECT);
+  assert.equal(await page.textContent("#verdict"), "2 findings in 2 files need a person.");
+  assert.match(await page.textContent("#verdict-detail"), /^50% of 4 findings .* 1 file of 5 /);
+  assert.deepEqual(await textsOf(page, "#efforts strong"), ["2", "1", "1"]);
+  assert.deepEqual(await textsOf(page, "#rule-chart .number"), ["2", "2"]);
+  assert.deepEqual(await textsOf(page, "#folder-chart button"), ["src/3", "lib/1"]);
+});
+
+test("it lists the libraries, and what HIP lacks of them", async (t) => {
+  const page = await openReport(t, {
+    "a.cu": `#include <cublas_v2.h>
+      void f(cublasHandle_t h) { cublasCreate(&h); cudaGLMapBufferObject(0, 0); }
+      #ifndef __HIP_PLATFORM_AMD__
+      cufftHandle fenced;
+      #endif`,
+  });
+  const row = (name) => page.locator("#library-rows tr", { hasText: name }).innerText();
+  assert.match(await row("cuBLAS"), /hipBLAS\s+1\s+3\s+Every name has a counterpart/);
+  assert.match(await row("CUDA runtime"), /1 name with no counterpart\s+cudaGLMapBufferObject/);
+  assert.doesNotMatch(await page.innerText("#libraries"), /cuFFT/);
+});
+
+test("source, paths and fixes are shown as text", async (t) => {
+  const page = await openReport(t, PROJECT);
+  await page.fill("#search", "onerror");
+  assert.deepEqual(await listedFiles(page), ["src/io/a, <b>.hip"]);
+  await page.click("summary");
+  assert.equal(await page.textContent(".source .error mark"), "cudaErrorInvalidValue");
+  assert.equal(await page.textContent(".source .added mark"), "hipErrorInvalidValue");
+  assert.ok((await page.textContent(".source")).includes(MARKUP));
+  assert.equal(await page.locator("img, b").count(), 0);
+  assert.equal(await page.evaluate("window.ran"), undefined);
+});
+
+test("filters combine, and clear", async (t) => {
+  const page = await openReport(t, PROJECT);
+  await page.selectOption("#severity", "warning");
+  assert.deepEqual(await listedFiles(page), ["lib/d.hip", "src/c.hip"]);
+  await page.click("#efforts .by-hand");
+  assert.deepEqual(await listedFiles(page), ["lib/d.hip"]);
+  await page.selectOption("#rule", "untranslated-error-symbol");
+  assert.equal(await page.textContent("#count"), "0 of 4 findings");
+  await page.click("#clear");
+  assert.equal((await listedFiles(page)).length, 4);
+});
+
+test("the keyboard reaches filters, folders and findings", async (t) => {
+  const page = await openReport(t, PROJECT);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await press("Tab", "Tab", "Enter");
+  assert.equal(await page.textContent("#count"), "2 of 4 findings");
+  await press("Enter", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter");
+  assert.deepEqual(await textsOf(page, "#folder-chart button"), ["io/2", "c.hip1"]);
+  await press("/", "i", "o", "/", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
+  assert.equal(await page.textContent("#count"), "2 of 4 findings in src/");
+  await page.waitForSelector("details:last-child[open] .source");
+});
+
+test("it follows the reader's colour scheme, and fits a phone", async (t) => {
+  const page = await openReport(t, PROJECT, { viewport: { width: 360, height: 700 } });
+  const brightness = async (colorScheme) => {
+    await page.emulateMedia({ colorScheme });
+    const colour = await page.evaluate("getComputedStyle(document.body).backgroundColor");
+    return Number(colour.match(/\d+/)[0]);
+  };
+  assert.ok((await brightness("light")) > 200 && (await brightness("dark")) < 50);
+  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+});
+
+test("a clean project and an empty one say so", async (t) => {
+  const clean = await openReport(t, { "a.hip": "int a;\n" });
+  assert.equal(await clean.textContent("#verdict"), "No findings.");
+  assert.equal(await clean.isVisible("#findings"), false);
+  assert.equal(await (await openReport(t, {})).textContent("#verdict"), "Nothing was checked.");
+});
+
+test("20,000 findings stay a small page, and each can be found", async (t) => {
+  const fileOf = (number) => {
+    const lines = Array.from({ length: 100 }, (_, line) => ERROR.replace("bad", `f${number}_${line}_`));
+    return [`part${number % 10}/file${number}.hip`, lines.join("")];
+  };
+  const page = await openReport(t, Object.fromEntries(Array.from({ length: 200 }, (_, n) => fileOf(n))));
+  assert.equal(await page.textContent("#count"), "20,000 findings");
+  assert.ok((await page.locator("*").count()) < 3000);
+  await page.click("#more");
+  assert.equal(await page.locator("summary").count(), 200);
+  await page.fill("#search", "f199_99_");
+  assert.deepEqual(await listedFiles(page), ["part9/file199.hip"]);
+});
