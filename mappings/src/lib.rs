@@ -7,6 +7,7 @@ pub mod error_texts;
 pub mod errors;
 mod explanation;
 pub mod headers;
+pub mod lanes;
 mod library;
 pub mod macro_notes;
 pub mod names;

@@ -114,3 +114,37 @@ pub fn add_include(file: File<'_>, header: &str) -> Option<Edit> {
         includes.any(|include| !include.is_conditional && file.header_name(include) == name);
     (!has_it).then(|| insert_in_preamble(file, &format!("#include {header}\n")))
 }
+
+/// Puts whole lines after all the directives that open the file, above its first code and the
+/// comment on that.
+pub fn insert_before_code(file: File<'_>, lines: &str) -> Edit {
+    let (syntax, text) = (file.syntax(), file.text());
+    let Some(first) = syntax.code().first() else { return insert_in_preamble(file, lines) };
+    let mut at = first.span().start;
+    while let Some(branch) =
+        syntax.branch_at(at).filter(|b| b.index() > 0 || b.guarded_definition().is_none())
+    {
+        let opening = std::iter::successors(Some(branch), |branch| branch.previous()).last();
+        at = opening.unwrap_or(branch).directive().span().start;
+    }
+    at = line_start(text, at);
+    let above =
+        &syntax.comments()[..syntax.comments().partition_point(|comment| comment.start < at)];
+    for comment in above.iter().rev() {
+        let start = line_start(text, comment.start);
+        let stands_alone = text[Span::new(start, comment.start)].trim().is_empty();
+        if next_line_start(text, comment.end) < at || !stands_alone {
+            break;
+        }
+        at = start;
+    }
+    replace(file.at(Span::at(at)), lines)
+}
+
+/// Removes a handle, with its line if nothing else stands there.
+pub fn remove<'p>(handle: impl Located<'p>) -> Edit {
+    let (source, span) = handle.place();
+    let text = source.text();
+    let line = Span::new(line_start(text, span.start), next_line_start(text, span.end));
+    replace((source, if text[line].trim() == &text[span] { line } else { span }), "")
+}

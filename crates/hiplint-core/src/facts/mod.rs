@@ -14,6 +14,7 @@ mod routes;
 mod scope;
 mod sides;
 mod switches;
+pub mod warp;
 
 use std::sync::OnceLock;
 
@@ -46,6 +47,13 @@ struct FileLayout {
     branches: [OnceLock<Vec<Presence>>; branches::Depth::COUNT],
     shown_switches: OnceLock<Vec<(String, Switch)>>,
     route: OnceLock<(Route, String)>,
+}
+
+/// Facts that follow from one file's text alone.
+#[derive(Default)]
+pub(crate) struct TextFacts {
+    width_candidates: OnceLock<Vec<u32>>,
+    mentions_lanes: OnceLock<bool>,
 }
 
 impl Layout {

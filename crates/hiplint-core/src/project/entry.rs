@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 use hiplint_syntax::{Skim, SourceFile};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::facts::TextFacts;
+
 /// A name, hashed once to be looked up in many files. A match still has to be compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NameHash(u32);
@@ -24,6 +26,7 @@ pub(super) struct Entry {
     pub(super) macro_names: OnceLock<FxHashSet<NameHash>>,
     /// Each named item's index, sorted.
     pub(super) items_by_name: OnceLock<Vec<(NameHash, u32)>>,
+    pub(super) facts: TextFacts,
 }
 
 impl Entry {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hiplint_syntax::{Item, Located, Skim, SourceFile};
 
 use super::{Entry, FileId, NameHash, Project};
+use crate::facts::TextFacts;
 use crate::{FileKind, FilePath, MAX_FILE_BYTES, Settings, Span};
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,10 @@ impl<'p> File<'p> {
 
     fn entry(self) -> &'p Entry {
         &self.project.entries[self.id.index()]
+    }
+
+    pub(crate) fn text_facts(self) -> &'p TextFacts {
+        &self.entry().facts
     }
 
     pub fn project(self) -> &'p Project {

@@ -1,11 +1,16 @@
 //! What a rule is handed: the file to check, and a way to report.
 
+use std::rc::Rc;
+
 use hiplint_syntax::Located;
 
+use crate::facts::warp::Warps;
 use crate::{Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Rule, Severity};
 
 pub struct Checker<'p> {
     pub file: File<'p>,
+    /// Shared, so that each rule builds on what the ones before it worked out.
+    pub warps: Rc<Warps<'p>>,
     fixes: Option<FixLevel>,
     rule: &'static Rule,
     findings: Vec<Finding>,
@@ -13,7 +18,13 @@ pub struct Checker<'p> {
 
 impl<'p> Checker<'p> {
     pub(crate) fn new(file: File<'p>, fixes: Option<FixLevel>) -> Self {
-        Self { file, fixes, rule: super::ALL[0], findings: Vec::new() }
+        Self {
+            file,
+            warps: Rc::new(Warps::new(file)),
+            fixes,
+            rule: super::ALL[0],
+            findings: Vec::new(),
+        }
     }
 
     /// The rule whose findings are raised from now on.

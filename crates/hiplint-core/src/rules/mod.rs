@@ -1,9 +1,15 @@
 //! The rules, one to a file, and their registry.
 
+mod assumed_wave64;
 mod checker;
+mod constexpr_warp_size;
 mod error_code_clash;
 mod error_code_number;
 mod error_text_match;
+mod hardcoded_warp_size;
+mod host_warp_size;
+mod narrow_lane_mask;
+mod native_width;
 mod not_analyzed;
 pub(crate) mod unused_suppression;
 
@@ -16,6 +22,11 @@ pub static ALL: &[&Rule] = &[
     &error_code_clash::RULE,
     &error_code_number::RULE,
     &error_text_match::RULE,
+    &hardcoded_warp_size::RULE,
+    &assumed_wave64::RULE,
+    &narrow_lane_mask::RULE,
+    &host_warp_size::RULE,
+    &constexpr_warp_size::RULE,
     &unused_suppression::RULE,
     // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,

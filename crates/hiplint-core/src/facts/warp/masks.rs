@@ -1,0 +1,385 @@
+//! Lane masks that have, or are kept in, too few bits.
+
+use std::rc::Rc;
+
+use hiplint_mappings::lanes::{self, Kind};
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Tokens, Variable, VariableKind};
+use rustc_hash::FxHashSet;
+
+use super::operations::is_shifted_to_part;
+use super::{Meaning, Operation, Warps};
+use crate::facts::Build;
+
+/// How many aliases, constants and variables are followed to find a type or a value.
+const MAX_STEPS: u32 = 6;
+const LOW_HALF: i64 = 0xffff_ffff;
+
+#[derive(Debug, Clone, Copy)]
+pub struct MaskFault<'p> {
+    pub kind: MaskFaultKind<'p>,
+    /// Where to mend it, which for a constant is its definition.
+    pub at: Tokens<'p>,
+    /// The call that takes or gives the mask.
+    pub operation: Token<'p>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MaskFaultKind<'p> {
+    /// An intrinsic is given a value of 32 bits. `is_widened` if only its type has 64.
+    Argument { argument: Node<'p>, constant: Option<Item<'p>>, is_widened: bool },
+    /// A variable or a parameter of 32 bits is given to an intrinsic.
+    Passed(Variable<'p>),
+    /// A result is kept in a variable of 32 bits.
+    Kept(Variable<'p>),
+    /// A result is written to memory, or returned, in 32 bits.
+    Escaped,
+    /// A result is cast to this type of 32 bits.
+    Cast,
+    /// A result goes to `__popc` or another function on 32 bits.
+    BitFunction,
+    /// A value of 32 bits is shifted by a lane, to meet a result.
+    Shifted,
+    /// A result is compared with 32 ones.
+    Compared,
+}
+
+impl<'p> Warps<'p> {
+    pub fn mask_faults(&self, item: Item<'p>) -> Rc<[MaskFault<'p>]> {
+        self.mask_faults.get(item, || {
+            let mut search =
+                Search { warps: self, faults: Vec::new(), followed: FxHashSet::default() };
+            for operation in &self.summary(item).operations {
+                search.argument(operation, item);
+                let Some(result) = operation.name.call().map(|call| call.node()) else { continue };
+                match operation.kind {
+                    Kind::Ballot | Kind::LaneMask if operation.is_result => {
+                        search.result(result, operation.name)
+                    }
+                    Kind::ShuffleFrom => _ = search.partner(result.wrapped(), operation.name),
+                    _ => {}
+                }
+            }
+            search.faults.into()
+        })
+    }
+
+    /// The size of an integer type on AMD, if it is 32 or 64 bits. A pointer has that of its target.
+    pub fn type_bits(&self, ty: Tokens<'p>) -> Option<u32> {
+        self.type_bits_within(ty, MAX_STEPS)
+    }
+
+    fn type_bits_within(&self, ty: Tokens<'p>, steps: u32) -> Option<u32> {
+        let mut bits = None;
+        for word in ty.outside_templates().filter(|token| token.is_identifier()) {
+            match word.text() {
+                "long" | "uint64_t" | "int64_t" | "size_t" | "ulong" | "__uint64_t" => {
+                    return Some(64);
+                }
+                "short" | "char" | "bool" | "auto" | "float" | "double" | "void" => return None,
+                "int" | "unsigned" | "uint" | "uint32_t" | "int32_t" => bits = Some(32),
+                "const" | "constexpr" | "static" | "inline" | "volatile" | "std" | "template" => {}
+                text if text.starts_with("__") => {}
+                _ => bits = bits.or_else(|| self.alias_bits(word, steps.checked_sub(1)?)),
+            }
+        }
+        bits
+    }
+
+    fn alias_bits(&self, name: Token<'p>, steps: u32) -> Option<u32> {
+        if let Some(variable) = name.variable() {
+            return self.type_bits_within(
+                Some(variable).filter(|v| v.kind() == VariableKind::Alias)?.ty(),
+                steps,
+            );
+        }
+        let aliases = self.callees(name);
+        let aliases = aliases.iter().filter(|item| item.kind() != ItemKind::Function).take(4);
+        let short = aliases.map(|alias| alias.value().filter(|ty| ty.len() <= 8));
+        let mut all = short.map(|ty| self.type_bits_within(ty?, steps));
+        let first = all.next()??;
+        all.all(|bits| bits == Some(first)).then_some(first)
+    }
+
+    /// The size of an expression's type on AMD.
+    pub fn value_bits(&self, node: Node<'p>) -> Option<u32> {
+        self.value_bits_within(node, &mut 32)
+    }
+
+    fn value_bits_within(&self, node: Node<'p>, fuel: &mut u32) -> Option<u32> {
+        *fuel = fuel.checked_sub(1)?;
+        match node.unparenthesized().expr() {
+            Expr::Number(_) => Some(node.unparenthesized().as_integer()?.bits),
+            Expr::Cast { ty, .. } => self.type_bits(ty),
+            Expr::Unary { operator: "~" | "-", operand }
+            | Expr::Binary { operator: "<<" | ">>", left: operand, .. } => {
+                self.value_bits_within(operand, fuel)
+            }
+            Expr::Binary { operator: "&" | "|" | "^" | "-" | "+", left, right }
+            | Expr::Conditional { then: left, otherwise: right, .. } => {
+                Some(self.value_bits_within(left, fuel)?.max(self.value_bits_within(right, fuel)?))
+            }
+            Expr::Name(name) if matches!(name.text(), "UINT_MAX" | "UINT32_MAX") => Some(32),
+            Expr::Name(name) => match name.variable() {
+                Some(variable) if variable.ty().has("auto") => {
+                    self.value_bits_within(variable.initializer()?.root()?, fuel)
+                }
+                Some(variable) => self.type_bits(variable.ty()),
+                None => self.item_bits(self.only_definition(name)?, fuel),
+            },
+            Expr::Call(call) => match lanes::operation(call.name()?.text()) {
+                Some(operation) => {
+                    matches!(operation.kind, Kind::Ballot | Kind::LaneMask).then_some(64)
+                }
+                None => self.item_bits(self.only_definition(call.name()?)?, fuel),
+            },
+            _ => None,
+        }
+    }
+
+    fn item_bits(&self, item: Item<'p>, fuel: &mut u32) -> Option<u32> {
+        if item.kind() == ItemKind::Macro || item.specifiers().has("auto") {
+            return self.value_bits_within(item.value_node()?, fuel);
+        }
+        self.type_bits(item.specifiers())
+    }
+
+    fn only_definition(&self, name: Token<'p>) -> Option<Item<'p>> {
+        let definitions = self.file.resolve(name);
+        let mut on_amd =
+            definitions.iter().filter(|d| d.presence.may.meets(crate::facts::Builds::AMD_DEVICE));
+        on_amd.next().filter(|_| on_amd.next().is_none()).map(|definition| definition.item)
+    }
+
+    /// Whether it is a constant that names exactly lanes 0 to 31 once it has 64 bits.
+    fn is_low_half(&self, node: Node<'p>) -> bool {
+        let is_unsigned_complement = || match node.peeled().expr() {
+            Expr::Unary { operator: "~" | "-", operand } => operand
+                .as_integer()
+                .is_some_and(|integer| integer.bits == 32 && integer.is_unsigned),
+            _ => false,
+        };
+        let wide = self.amd_builds(node).with_lanes(64).iter().next();
+        wide.is_some_and(|build| {
+            self.file.constant(node, build) == Some(LOW_HALF) || is_unsigned_complement()
+        })
+    }
+
+    /// Whether it is a constant with all of 32 bits set, which means "every lane" to its author.
+    pub fn is_full_mask(&self, node: Node<'p>) -> bool {
+        let value = self.file.constant(node, Build::AmdHost);
+        matches!(value, Some(LOW_HALF | -1)) || matches!(node.text(), "UINT_MAX" | "UINT32_MAX")
+    }
+}
+
+struct Search<'w, 'p> {
+    warps: &'w Warps<'p>,
+    faults: Vec<MaskFault<'p>>,
+    followed: FxHashSet<Variable<'p>>,
+}
+
+fn declaration(variable: Variable<'_>) -> Tokens<'_> {
+    variable.ty().first().unwrap_or(variable.name()).through(variable.name())
+}
+
+impl<'p> Search<'_, 'p> {
+    fn note(&mut self, kind: MaskFaultKind<'p>, at: Tokens<'p>, operation: Token<'p>) {
+        self.faults.push(MaskFault { kind, at, operation });
+    }
+
+    fn argument(&mut self, operation: &Operation<'p>, item: Item<'p>) {
+        let warps = self.warps;
+        let Some(argument) = operation.mask.node().filter(|mask| mask.clause().item() == item)
+        else {
+            return;
+        };
+        let conversion = self.parameter_bits(operation, argument);
+        let is_narrow = conversion.is_none() && warps.value_bits(argument) == Some(32);
+        // A wrapper's own parameter of 32 bits is the fault, and its callers are not.
+        if conversion == Some(32) || !(is_narrow || warps.is_low_half(argument)) {
+            return;
+        }
+        let name = argument.unparenthesized().as_name();
+        match name.and_then(Token::variable) {
+            Some(variable) if is_narrow && !variable.ty().has("auto") => {
+                self.note(MaskFaultKind::Passed(variable), declaration(variable), operation.name);
+            }
+            variable => {
+                let argument = variable.and_then(|v| v.initializer()?.root()).unwrap_or(argument);
+                let constant = name
+                    .filter(|_| variable.is_none())
+                    .and_then(|name| warps.only_definition(name));
+                let at = constant.and_then(Item::value).unwrap_or(argument.tokens());
+                self.note(
+                    MaskFaultKind::Argument { argument, constant, is_widened: !is_narrow },
+                    at,
+                    operation.name,
+                );
+            }
+        }
+    }
+
+    /// The size that a wrapper's parameter gives the mask on its way.
+    fn parameter_bits(&self, operation: &Operation<'p>, argument: Node<'p>) -> Option<u32> {
+        let (_, position) =
+            argument.as_argument().filter(|_| operation.name != operation.builtin)?;
+        let callees = self.warps.callees(operation.name);
+        let mut through_macros =
+            callees.iter().filter(|callee| callee.kind() == ItemKind::Macro).map(|&callee| {
+                let inner = self.warps.summary(callee);
+                let forwards =
+                    inner.operations.iter().find(|op| op.builtin == operation.builtin)?;
+                let mask = forwards.mask.node()?;
+                let is_cast = matches!(mask.unparenthesized().expr(), Expr::Cast { .. });
+                if is_cast {
+                    self.warps.value_bits(mask)
+                } else {
+                    self.wrapper_bits(forwards.name, mask.as_argument()?.1)
+                }
+            });
+        self.wrapper_bits(operation.name, position).or_else(|| through_macros.next()?)
+    }
+
+    fn wrapper_bits(&self, name: Token<'p>, position: usize) -> Option<u32> {
+        let callees = self.warps.callees(name);
+        callees.iter().find_map(|callee| self.warps.type_bits(callee.parameter(position)?.ty()))
+    }
+
+    /// Follows a value of 64 bits to where it loses half of them.
+    fn result(&mut self, mut value: Node<'p>, operation: Token<'p>) {
+        let is_narrow = |ty| self.warps.type_bits(ty) == Some(32);
+        while let Some(outer) = value.parent() {
+            match outer.expr() {
+                Expr::Cast { ty, .. } if is_narrow(ty) => {
+                    return self.note(MaskFaultKind::Cast, ty, operation);
+                }
+                Expr::Parentheses(_) | Expr::Cast { .. } | Expr::Unary { operator: "~", .. } => {}
+                Expr::Binary { operator: "&", left, right } => {
+                    let other = if left == value { right } else { left };
+                    let is_explicit_half = other.peeled().as_integer().is_some();
+                    if !self.partner(value, operation) && is_explicit_half {
+                        return;
+                    }
+                }
+                Expr::Binary { operator: "|" | "^", .. } => {}
+                Expr::Binary { operator: "<<", left, .. } if left == value => {}
+                Expr::Binary { operator: "==" | "!=", left, right } => {
+                    let other = if left == value { right } else { left };
+                    let is_kept =
+                        |name: Token<'p>| name.variable().is_some_and(|v| is_narrow(v.ty()));
+                    if self.warps.is_low_half(other) && !value.as_name().is_some_and(is_kept) {
+                        self.note(MaskFaultKind::Compared, other.tokens(), operation);
+                    }
+                    return;
+                }
+                Expr::Conditional { condition, .. } if condition != value => {}
+                Expr::Assign { target, value: assigned, .. } if assigned == value => {
+                    return self.assigned(target, operation);
+                }
+                Expr::Call(call) => {
+                    let name =
+                        call.name().filter(|name| lanes::wide_bit_function(name.text()).is_some());
+                    if let Some(name) = name.filter(|&name| self.warps.callees(name).is_empty()) {
+                        self.note(MaskFaultKind::BitFunction, name.through(name), operation);
+                    }
+                    return;
+                }
+                _ => return,
+            }
+            value = outer;
+        }
+        let clause = value.clause();
+        match (clause.role(), clause.variable()) {
+            (Role::Initializer, Some(variable)) => self.kept(variable, operation),
+            (Role::Result, _) if is_narrow(clause.item().specifiers()) && !is_in_lambda(value) => {
+                self.note(MaskFaultKind::Escaped, value.tokens(), operation);
+            }
+            _ => {}
+        }
+    }
+
+    fn assigned(&mut self, target: Node<'p>, operation: Token<'p>) {
+        let mut base = target;
+        while let Expr::Index { object: inner, .. }
+        | Expr::Unary { operand: inner, .. }
+        | Expr::Parentheses(inner) = base.expr()
+        {
+            base = inner;
+        }
+        match base.as_name().and_then(Token::variable) {
+            Some(variable) if base == target && variable.kind() == VariableKind::Local => {
+                self.kept(variable, operation)
+            }
+            Some(variable) if self.warps.type_bits(variable.ty()) == Some(32) => {
+                self.note(MaskFaultKind::Escaped, target.tokens(), operation);
+            }
+            _ => {}
+        }
+    }
+
+    fn kept(&mut self, variable: Variable<'p>, operation: Token<'p>) {
+        const MOST_VARIABLES: usize = 128;
+        if self.followed.len() >= MOST_VARIABLES || !self.followed.insert(variable) {
+            return;
+        }
+        let is_narrow = self.warps.type_bits(variable.ty()) == Some(32);
+        if is_narrow {
+            self.note(MaskFaultKind::Kept(variable), declaration(variable), operation);
+        } else if variable.ty().has("bool") {
+            return;
+        }
+        for used in variable
+            .uses()
+            .filter_map(Token::node)
+            .filter(|&used| is_narrow || !is_shifted_to_part(used))
+        {
+            self.result(used, operation);
+        }
+    }
+
+    /// Looks for `1u << lane` in what a mask is and-ed with, and returns whether it is there.
+    fn partner(&mut self, mask: Node<'p>, operation: Token<'p>) -> bool {
+        let Some(Expr::Binary { operator: "&", left, right }) = mask.parent().map(Node::expr)
+        else {
+            return false;
+        };
+        let before = self.faults.len();
+        self.narrow_shifts(if left == mask { right } else { left }, operation, MAX_STEPS);
+        self.faults.len() > before
+    }
+
+    fn narrow_shifts(&mut self, value: Node<'p>, operation: Token<'p>, steps: u32) {
+        let Some(steps) = steps.checked_sub(1) else { return };
+        let warps = self.warps;
+        match value.peeled().expr() {
+            Expr::Binary { operator: "<<" | ">>", left, right } => {
+                let by_lane = |node| {
+                    matches!(warps.meaning(node), Some(Meaning::Lane | Meaning::ThreadIndex))
+                };
+                if warps.value_bits(left) == Some(32) && by_lane(right) {
+                    self.note(MaskFaultKind::Shifted, value.peeled().tokens(), operation);
+                }
+            }
+            Expr::Binary { operator: "-", left: inner, .. }
+            | Expr::Unary { operator: "~", operand: inner } => {
+                self.narrow_shifts(inner, operation, steps);
+            }
+            Expr::Name(name) => {
+                let before = self.faults.len();
+                let Some(variable) = name.variable() else { return };
+                if let Some(value) = variable.only_value() {
+                    self.narrow_shifts(value, operation, steps);
+                }
+                if self.faults.len() > before && warps.type_bits(variable.ty()) == Some(32) {
+                    self.note(MaskFaultKind::Kept(variable), declaration(variable), operation);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_in_lambda(node: Node<'_>) -> bool {
+    let mut around =
+        node.clause().statement().into_iter().flat_map(|statement| statement.ancestors());
+    around.any(|statement| statement.kind() == hiplint_syntax::StatementKind::Lambda)
+}

@@ -1,0 +1,127 @@
+//! What code does with the lanes of a warp, and where it assumes their number.
+//!
+//! | Module | Answers |
+//! |---|---|
+//! | `widths` | Which names follow the hardware's width, and which fix it at 32 or 64? |
+//! | `operations` | What does a function do across lanes, itself and through what it calls? |
+//! | `meaning` | Is this value a thread index, a lane, a warp's number or a count of them? |
+//! | `assumptions` | Which numbers stand for the warp size? |
+//! | `verdicts` | Which of those are wrong, given what else the code does? |
+//! | `masks` | Where does a lane mask have too few bits? |
+
+mod assumptions;
+mod contexts;
+mod masks;
+mod meaning;
+mod naming;
+mod operations;
+mod summary;
+mod verdicts;
+mod widths;
+
+use std::cell::{OnceCell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
+
+use hiplint_mappings::lanes;
+use hiplint_syntax::{Item, ItemKind, Located, Token, Variable};
+use rustc_hash::FxHashMap;
+
+pub use self::assumptions::{Assumption, Form, Purpose};
+pub use self::contexts::{ConstantContext, constant_context, constant_use};
+pub use self::masks::{MaskFault, MaskFaultKind};
+pub use self::meaning::Meaning;
+pub use self::operations::{Argument, Extent, Operation};
+pub use self::summary::{Evidence, Summary};
+pub use self::verdicts::{ConstantFault, WidthFault};
+pub use self::widths::{FixedWidth, NativeWidth, WidthUse};
+use super::{Builds, Side};
+use crate::File;
+
+/// The warp facts as one file sees them. They can be asked about items in other files too.
+pub struct Warps<'p> {
+    pub file: File<'p>,
+    widths: OnceCell<widths::Table<'p>>,
+    file_evidence: OnceCell<Option<Token<'p>>>,
+    summaries: Memo<Item<'p>, Rc<Summary<'p>>>,
+    callees: Memo<operations::CalleeKey<'p>, Rc<[Item<'p>]>>,
+    meanings: Memo<Variable<'p>, Option<Meaning>>,
+    assumptions: Memo<Item<'p>, Rc<[Assumption<'p>]>>,
+    mask_faults: Memo<Item<'p>, Rc<[MaskFault<'p>]>>,
+}
+
+impl<'p> Warps<'p> {
+    pub fn new(file: File<'p>) -> Self {
+        Self {
+            file,
+            widths: OnceCell::new(),
+            file_evidence: OnceCell::new(),
+            summaries: Memo::default(),
+            callees: Memo::default(),
+            meanings: Memo::default(),
+            assumptions: Memo::default(),
+            mask_faults: Memo::default(),
+        }
+    }
+
+    /// The file's functions and macros, or none if nothing that it sees has to do with lanes.
+    pub fn bodies(&self) -> impl Iterator<Item = Item<'p>> + use<'p> {
+        let is_relevant = self.file.scope().any(|(file, _)| file.mentions_lanes());
+        let items = is_relevant.then(|| self.file.syntax().items()).into_iter().flatten();
+        items.filter(|item| matches!(item.kind(), ItemKind::Function | ItemKind::Macro))
+    }
+
+    /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.
+    pub fn is_on_host(&self, token: Token<'p>) -> bool {
+        let launches = |item: Item<'p>| item.kind() == ItemKind::Macro && item.tokens().has("<<<");
+        self.file.side_at(token) == Side::Host || token.item().is_some_and(launches)
+    }
+
+    /// The AMD builds that may compile a handle.
+    pub fn amd_builds(&self, handle: impl Located<'p>) -> Builds {
+        self.file.presence(handle).may & Builds::AMD
+    }
+}
+
+impl File<'_> {
+    fn mentions_lanes(self) -> bool {
+        *self.text_facts().mentions_lanes.get_or_init(|| {
+            let is_about_lanes =
+                |name| naming::speaks_of_warps(name) || lanes::operation(name).is_some();
+            self.syntax().names().any(is_about_lanes)
+        })
+    }
+}
+
+/// Answers that are worked out once.
+struct Memo<K, V> {
+    known: RefCell<FxHashMap<K, V>>,
+    depth: std::cell::Cell<u32>,
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self { known: RefCell::default(), depth: 0.into() }
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Clone + Default> Memo<K, V> {
+    /// How many answers may wait on each other: calls within calls, or variables set by variables.
+    const MAX_DEPTH: u32 = 32;
+
+    /// A question that leads back to itself, or too far down, gets the default answer.
+    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.known.borrow().get(&key) {
+            return known.clone();
+        }
+        if self.depth.get() >= Self::MAX_DEPTH {
+            return V::default();
+        }
+        self.known.borrow_mut().insert(key, V::default());
+        self.depth.update(|depth| depth + 1);
+        let value = work();
+        self.depth.update(|depth| depth - 1);
+        self.known.borrow_mut().insert(key, value.clone());
+        value
+    }
+}

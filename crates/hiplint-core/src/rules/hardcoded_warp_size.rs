@@ -1,0 +1,41 @@
+use super::{declare_rule, native_width};
+
+declare_rule! {
+    /// A 32 that stands for the hardware's warp, on GPUs that have 64 lanes.
+    ///
+    /// ## Why it matters
+    /// AMD's data-centre GPUs (gfx90a, gfx942) run 64 lanes in step. There `warpSize` is 64, votes
+    /// take in 64 lanes, and so do shuffles and CUB's warp collectives unless they are given a
+    /// width. Code that mixes these with a 32 of its own compiles, and gives wrong results.
+    ///
+    /// The rule looks at 32, 31, `>> 5` and shuffles that start from 16, directly or through a
+    /// constant, where they make a lane index, a warp's number, a count of warps, a stride or the
+    /// shape of a block. A constant that is named as the warp size is reported once, where it is
+    /// defined, unless every cross-lane operation around its uses is pinned to 32 lanes.
+    ///
+    /// ## Example
+    /// ```cuda
+    /// for (int step = warpSize / 2; step > 0; step /= 2)
+    ///   sum += __shfl_down_sync(mask, sum, step);
+    /// if (threadIdx.x % 32 == 0) atomicAdd(total, sum);  // lane 32 adds half of the wave again
+    /// ```
+    ///
+    /// ```cuda
+    /// if (threadIdx.x % warpSize == 0) atomicAdd(total, sum);
+    /// ```
+    ///
+    /// ## Fix
+    /// *Use the native warp width* (unsafe) changes all the lines that must agree: the kernel, its
+    /// helpers, their constants and masks, and the host code that sizes the launch. Check what it
+    /// means for your data: a kernel that gave one result per 32 values now gives one per 64. It is
+    /// not offered where a 32 would stay behind, as in an unrolled series of shuffles.
+    ///
+    /// ## Not reported
+    /// - Bit sets, tile sizes, block sizes, and `threadIdx.x / 32` where no lanes communicate.
+    /// - Groups of 32 that hold on any wave: shuffles with a width of 32, xor shuffles below 32, and
+    ///   a reduction from 16 that every 32nd thread reads.
+    /// - An array of 32 slots, one per warp, which is an upper bound.
+    /// - Code under a test of the width, code that AMD does not compile, and projects whose
+    ///   `targets` all have 32 lanes.
+    "hardcoded-warp-size", |checker| native_width::check_fixed_width(checker, 32)
+}

@@ -1,0 +1,103 @@
+//! What the warp rules share: how a wrong width is reported, and the fix that uses the native one.
+
+mod group;
+pub(super) mod masks;
+mod spelling;
+
+use hiplint_syntax::{Item, Token};
+
+pub(super) use self::group::{NativeFixes, mend_on_host};
+pub(super) use self::spelling::Speller;
+use super::{Checker, Report};
+use crate::facts::Builds;
+use crate::facts::warp::{Assumption, ConstantFault, Purpose, Warps, WidthFault};
+use crate::{FixLevel, Severity};
+
+/// Reports the numbers and constants that take a warp to have `lanes` lanes.
+pub(super) fn check_fixed_width(checker: &mut Checker<'_>, lanes: u32) {
+    let warps = checker.warps.clone();
+    let wants_fixes = checker.wants(FixLevel::Unsafe);
+    let mut fixes = NativeFixes::new(&warps, lanes);
+    let mut fix_for =
+        |item: Option<_>| item.filter(|_| wants_fixes).and_then(|item| fixes.fix(item));
+    for fault in warps.constant_faults(lanes) {
+        report_constant(checker, &warps, &fault).shared_fix(fix_for(Some(fault.constant.item)));
+    }
+    for fault in warps.bodies().flat_map(|item| warps.width_faults(item, lanes)) {
+        report_number(checker, &warps, fault).shared_fix(fix_for(fault.assumption.token.item()));
+    }
+}
+
+/// `gfx90a and gfx942 have 64`.
+fn truth(builds: Builds) -> String {
+    let verb = if builds.targets().count() == 1 { "has" } else { "have" };
+    let lanes = builds.targets().next().map_or(0, |target| target.lanes);
+    format!("{} {verb} {lanes}", builds.target_names())
+}
+
+fn report_constant<'c, 'p>(
+    checker: &'c mut Checker<'p>,
+    warps: &Warps<'p>,
+    fault: &ConstantFault<'p>,
+) -> Report<'c, 'p> {
+    let ConstantFault { constant, evidence, builds, uses } = fault;
+    let (name, lanes) = (constant.item.name().map_or("", Token::text), constant.lanes);
+    let message = format!("`{name}` fixes a warp at {lanes} lanes, but {}", truth(*builds));
+    let mut report = checker.report(Severity::Warning, constant.value, message);
+    let mut users: Vec<Item<'p>> = uses.iter().filter_map(|token| token.item()).collect();
+    users.dedup();
+    for &token in uses {
+        report.related(token, format!("`{name}` is used here"));
+    }
+    for user in users {
+        let assumptions = warps.assumptions(user);
+        for number in
+            assumptions.iter().filter(|a| a.lanes == lanes && a.purpose != Purpose::Companion)
+        {
+            report.related(number.token, format!("This has to agree with `{name}`"));
+        }
+    }
+    if let Some(evidence) = *evidence {
+        report.related(evidence, describe_evidence(warps, evidence));
+    }
+    report
+}
+
+fn report_number<'c, 'p>(
+    checker: &'c mut Checker<'p>,
+    warps: &Warps<'p>,
+    fault: WidthFault<'p>,
+) -> Report<'c, 'p> {
+    let Assumption { token, literal, lanes, purpose, .. } = fault.assumption;
+    let subject = match purpose {
+        Purpose::Lane => "This lane index",
+        Purpose::LastLane => "This last lane",
+        Purpose::WarpNumber => "This warp number",
+        Purpose::WarpCount => "This count of warps",
+        Purpose::Scale => "This count of threads",
+        Purpose::FirstWarp => "This test",
+        Purpose::Stride => "This stride",
+        Purpose::ShuffleLoop => "This loop of shuffles",
+        Purpose::ShuffleStep => "This series of shuffles",
+        Purpose::LaneArray => "This array with a slot per lane",
+        Purpose::BlockWidth { .. } => "This block shape",
+        Purpose::Assertion => "This assertion",
+        Purpose::Named | Purpose::Companion => "This value",
+    };
+    let severity = if fault.is_certain { Severity::Error } else { Severity::Warning };
+    let message =
+        format!("{subject} assumes that a warp has {lanes} lanes, but {}", truth(fault.builds));
+    let mut report = checker.report(severity, literal, message);
+    report.related(token, format!("`{}` is used as the warp size here", token.text()));
+    report.related(fault.evidence, describe_evidence(warps, fault.evidence));
+    report
+}
+
+fn describe_evidence<'p>(warps: &Warps<'p>, evidence: Token<'p>) -> String {
+    let verb = if warps.follows_wave(evidence) {
+        "is the hardware's width"
+    } else {
+        "works across the hardware's width"
+    };
+    format!("`{}` {verb}", evidence.text())
+}
