@@ -140,11 +140,3 @@ pub fn insert_before_code(file: File<'_>, lines: &str) -> Edit {
     }
     replace(file.at(Span::at(at)), lines)
 }
-
-/// Removes a handle, with its line if nothing else stands there.
-pub fn remove<'p>(handle: impl Located<'p>) -> Edit {
-    let (source, span) = handle.place();
-    let text = source.text();
-    let line = Span::new(line_start(text, span.start), next_line_start(text, span.end));
-    replace((source, if text[line].trim() == &text[span] { line } else { span }), "")
-}
