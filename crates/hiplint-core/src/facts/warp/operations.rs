@@ -235,8 +235,17 @@ impl<'p> Warps<'p> {
 
     /// `None` for one that brings no lanes together by itself.
     pub fn extent(&self, operation: &Operation<'p>) -> Option<Extent> {
-        if matches!(operation.kind, Kind::Barrier | Kind::LaneMask | Kind::LaneId) {
-            return None;
+        match operation.kind {
+            Kind::LaneMask | Kind::LaneId => return None,
+            // The bits of a chosen mask stand for the hardware's lanes.
+            Kind::Barrier => {
+                return operation
+                    .mask
+                    .node()
+                    .filter(|&mask| self.is_chosen(mask))
+                    .map(|_| Extent::Wave);
+            }
+            _ => {}
         }
         let is_pinned = match operation.width {
             Argument::Absent => operation.kind == Kind::Ballot && selects_part(operation.name),
@@ -250,18 +259,30 @@ impl<'p> Warps<'p> {
         })
     }
 
-    /// Whether a width argument is the hardware's, or 64.
+    fn is_chosen(&self, mask: Node<'p>) -> bool {
+        let variable = mask.peeled().as_name().and_then(Token::variable);
+        let value = variable.and_then(|variable| variable.initializer()?.root());
+        value.unwrap_or(mask).tokens().has("<<")
+    }
+
+    /// Whether a width argument may be the hardware's, or 64.
     fn is_whole_wave(&self, width: Node<'p>) -> bool {
         let mut node = width.peeled();
         for _ in 0..4 {
-            let variable = node.as_name().and_then(Token::variable);
-            let Some(value) = variable.and_then(|v| v.initializer()?.root()) else { break };
+            let Some(variable) = node.as_name().and_then(Token::variable) else { break };
+            if variable.is_reassigned() {
+                return true;
+            }
+            let Some(value) = variable.initializer().and_then(|clause| clause.root()) else {
+                break;
+            };
             node = value.peeled();
         }
-        let name = node.as_name().or_else(|| node.as_call()?.name());
         let wide = Builds::all(self.file.settings()).with_lanes(64).iter().next();
-        name.is_some_and(|name| self.follows_wave(name))
-            || wide.is_some_and(|build| self.file.constant(node, build) == Some(64))
+        match wide.and_then(|build| self.file.constant(node, build)) {
+            Some(lanes) => lanes == 64,
+            None => node.tokens().iter().any(|token| self.follows_wave(token)),
+        }
     }
 }
 
