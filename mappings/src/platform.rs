@@ -1,6 +1,6 @@
 //! The macros by which a source can tell what it is being compiled for.
 
-use crate::Version;
+use crate::{Version, headers};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum PlatformMacro {
@@ -26,6 +26,8 @@ pub enum PlatformMacro {
     CudaArchitecture { oldest: i64 },
     /// The release of CUDA or one of its libraries, with at least this value.
     CudaVersion { oldest: i64 },
+    /// The include guard of a CUDA header. HIP's header defines `hip` instead, if there is one.
+    CudaHeader { hip: Option<&'static str> },
     /// HIP no longer defines it, and has this macro instead.
     Removed { since: Version, instead: &'static str },
 }
@@ -53,6 +55,7 @@ pub fn find(name: &str) -> Option<PlatformMacro> {
         "__CUDA__"
         | "__NVPTX__"
         | "__CUDACC_RTC__"
+        | "__CUDACC_RDC__"
         | "_NVHPC_CUDA"
         | "__NVCOMPILER"
         | "__NVCOMPILER_CUDA__"
@@ -78,8 +81,38 @@ pub fn find(name: &str) -> Option<PlatformMacro> {
         _ if name.ends_with("__") && (name.starts_with("__gfx") || name.starts_with("__GFX")) => {
             AmdArchitecture
         }
-        _ => return None,
+        _ => match headers::guard(name)? {
+            guard if guard.hip == Some(guard.cuda) => return None,
+            guard => CudaHeader { hip: guard.hip },
+        },
     })
+}
+
+/// The first ROCm release that lacks [`PlatformMacro::WavefrontSize`].
+pub const WAVEFRONT_SIZE_REMOVED: Version = Version::new(7, 2);
+
+/// The macros that HIP defined once, and no longer does.
+pub const REMOVED: [&str; 6] = [
+    "__HIP_PLATFORM_HCC__",
+    "__HIP_PLATFORM_NVCC__",
+    "__HCC__",
+    "__HIP_ROCclr__",
+    "__AMDGCN_WAVEFRONT_SIZE",
+    "__AMDGCN_WAVEFRONT_SIZE__",
+];
+
+/// What a macro for the release of CUDA is in that release. A library's version has a scale of its
+/// own, and gives `None`.
+pub fn cuda_version_value(name: &str, release: Version) -> Option<i64> {
+    let (major, minor) = (i64::from(release.major), i64::from(release.minor));
+    match name {
+        "CUDA_VERSION" | "CUDART_VERSION" | "__CUDART_API_VERSION" => {
+            Some(major * 1000 + minor * 10)
+        }
+        "__CUDACC_VER_MAJOR__" => Some(major),
+        "__CUDACC_VER_MINOR__" => Some(minor),
+        _ => None,
+    }
 }
 
 /// Whether a word of a macro's name, in capitals, names AMD's platform.

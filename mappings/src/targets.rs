@@ -16,6 +16,13 @@ impl Target {
         Self { name, family_macro, lanes, shared_memory_bytes: 64 * 1024, has_textures: true }
     }
 
+    /// What `major` and `minor` of the device's properties hold: the digits of its name.
+    pub fn version(&self) -> (i64, i64) {
+        let digits = self.name.trim_start_matches("gfx");
+        let (major, rest) = digits.split_at(digits.len() - 2);
+        (major.parse().unwrap_or(0), rest[..1].parse().unwrap_or(0))
+    }
+
     const fn without_textures(self) -> Self {
         Self { has_textures: false, ..self }
     }

@@ -67,6 +67,30 @@ pub fn insert_lines_after<'p>(handle: impl Located<'p>, lines: &str) -> Edit {
     replace((source, Span::at(at)), format!("{}{lines}", if is_unterminated { "\n" } else { "" }))
 }
 
+/// Puts whole lines before and after some code, and first gives that code lines of its own.
+pub fn surround_with_lines<'p>(handle: impl Located<'p>, before: &str, after: &str) -> [Edit; 2] {
+    let (source, span) = handle.place();
+    let (text, indentation) = (source.text(), indentation(handle));
+    let start = line_start(text, span.start);
+    let opening = match text[Span::new(start, span.start)].trim_end().len() as u32 {
+        0 => replace((source, Span::at(start)), before),
+        kept => replace(
+            (source, Span::new(start + kept, span.start)),
+            format!("\n{before}{indentation}"),
+        ),
+    };
+    let end = next_line_start(text, span.end);
+    let rest = text[Span::new(span.end, end)].trim_start();
+    let closing = match rest.is_empty() || rest.starts_with("//") {
+        true => insert_lines_after(handle, after),
+        false => replace(
+            (source, Span::new(span.end, end - rest.len() as u32)),
+            format!("\n{after}{indentation}"),
+        ),
+    };
+    [opening, closing]
+}
+
 /// Puts whole lines where all of the file's code sees them: after the unconditional includes that
 /// open it, or else after its include guard or its opening comment.
 pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {

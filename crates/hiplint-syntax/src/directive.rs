@@ -194,6 +194,12 @@ impl<'a> Branch<'a> {
         self.sibling(self.data().next)
     }
 
+    /// Every branch of its conditional, from the `#if` on.
+    pub fn conditional(self) -> impl Iterator<Item = Self> {
+        let first = std::iter::successors(Some(self), |branch| branch.previous()).last();
+        std::iter::successors(first, |branch| branch.next())
+    }
+
     /// The name, if the branch starts `#ifndef NAME`, `#define NAME`: an include guard, or a
     /// default for a macro that the build may set.
     pub fn guarded_definition(self) -> Option<Token<'a>> {

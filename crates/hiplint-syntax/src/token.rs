@@ -292,6 +292,11 @@ impl<'a> Tokens<'a> {
         self.split(self.outside_templates(), ",")
     }
 
+    /// Splits at an operator, where it is in no bracket.
+    pub fn split_at(self, operator: &str) -> Vec<Self> {
+        self.split(self.top_level(), operator)
+    }
+
     pub(crate) fn split(self, tokens: impl Iterator<Item = Token<'a>>, at: &str) -> Vec<Self> {
         let mut parts = Vec::new();
         let mut rest = self;

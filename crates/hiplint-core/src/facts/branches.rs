@@ -1,6 +1,6 @@
 //! Which builds compile each preprocessor branch.
 
-use hiplint_mappings::platform;
+use hiplint_mappings::platform::{self, PlatformMacro::CudaHeader};
 use hiplint_syntax::condition::{self, MacroState};
 use hiplint_syntax::{Branch, Located};
 use rustc_hash::FxHashMap;
@@ -122,7 +122,8 @@ impl<'p> File<'p> {
 fn condition_presence<'p>(branch: Branch<'p>, builds: Builds, macros: &mut Macros<'p>) -> Presence {
     let directive = branch.directive();
     // An include guard, or a default that the build leaves alone.
-    let guard = branch.guarded_definition().filter(|name| platform::find(name.text()).is_none());
+    let is_own = |name: &str| matches!(platform::find(name), None | Some(CudaHeader { .. }));
+    let guard = branch.guarded_definition().filter(|name| is_own(name.text()));
     let mut presence = Presence::default();
     let mut note = |builds: Builds, holds: Option<bool>| {
         presence.may |= if holds == Some(false) { Builds::NONE } else { builds };

@@ -43,6 +43,12 @@ struct Evaluation<'p> {
 impl<'p> Evaluation<'p> {
     fn node(&mut self, node: Node<'p>) -> Option<i64> {
         self.fuel = self.fuel.checked_sub(1)?;
+        let first = node.peeled().first_token();
+        if let Some(ty) = first.parenthesized().filter(|_| first.is("sizeof"))
+            && ty.len() + 3 == node.peeled().tokens().len()
+        {
+            return self.file.size_of(ty, self.build);
+        }
         match node.peeled().expr() {
             Expr::Number(_) => Some(node.peeled().as_integer()?.value as i64),
             Expr::Name(name) => self.name(name),

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 use super::branches::Depth;
 use super::{Build, Definitions, Switch};
 use crate::project::NameHash;
-use crate::{File, Route, Vendor};
+use crate::{File, FileKind, Route, Vendor};
 
 /// How many macros may be expanded for one name in a condition.
 const MAX_EXPANSIONS: u32 = 32;
 const SET: MacroState = Defined(Value::exactly(1));
 
 /// Answers for the conditions of one file.
-pub(super) struct Macros<'p> {
+pub(crate) struct Macros<'p> {
     file: File<'p>,
     depth: Depth,
     known: FxHashMap<&'p str, Known<'p>>,
@@ -27,6 +27,53 @@ struct Known<'p> {
     platform: Option<PlatformMacro>,
     switch: Option<Switch>,
     definitions: Definitions<'p>,
+}
+
+impl<'p> File<'p> {
+    /// The macros that this file's conditions see.
+    pub(crate) fn macros(self) -> Macros<'p> {
+        Macros::new(self, if self.is_header() { Depth::WithIncluders } else { Depth::TwiceDerived })
+    }
+
+    /// Whether a macro is one by which code tells that it is being built for AMD, or for NVIDIA.
+    pub fn is_platform_test(self, name: &str) -> bool {
+        use PlatformMacro::*;
+        match platform::find(name) {
+            Some(
+                SomeNvidia
+                | CudaCompiler
+                | CudaArchitecture { .. }
+                | CudaVersion { .. }
+                | CudaHeader { .. },
+            ) => false,
+            Some(_) => true,
+            None => matches!(self.switch(name), Some(Switch::Platform(_) | Switch::Feature(_))),
+        }
+    }
+
+    /// Whether the project gives AMD builds a vendor's macro itself, in a header or with a flag.
+    pub fn supplies_macro(self, name: &str) -> bool {
+        let sets_it = |build_file: File<'_>| {
+            let mut lines = build_file.text().lines().filter(|line| line.contains(name));
+            lines.any(|line| is_flag_for(name, line))
+        };
+        let defines_it =
+            |d: &super::Definition<'_>| d.item.kind() == ItemKind::Macro && d.presence.on_amd();
+        self.definitions(name).iter().any(defines_it)
+            || (self.project().files_of_kind(FileKind::Build))
+                .filter(|file| {
+                    memchr::memmem::find(file.text().as_bytes(), name.as_bytes()).is_some()
+                })
+                .any(sets_it)
+    }
+}
+
+/// Whether a line of a build file defines the macro.
+fn is_flag_for(name: &str, line: &str) -> bool {
+    let code = line.split('#').next().unwrap_or(line);
+    let mut words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
+    // `CUDA_VERSION` is a variable of many build files, and no compiler's flag there.
+    name.starts_with("__") && words.any(|word| word.strip_prefix("-D").unwrap_or(word) == name)
 }
 
 impl<'p> Macros<'p> {
@@ -55,7 +102,7 @@ impl<'p> Macros<'p> {
         known.platform.is_none() && known.switch.is_none() && known.definitions.is_empty()
     }
 
-    pub(super) fn state(&mut self, name: Token<'p>, build: Build) -> MacroState {
+    pub(crate) fn state(&mut self, name: Token<'p>, build: Build) -> MacroState {
         self.state_within(name, name, build, &mut { MAX_EXPANSIONS })
     }
 
@@ -143,7 +190,7 @@ fn platform_state(file: File<'_>, name: &str, kind: PlatformMacro, build: Build)
         (Nvidia, _) => set_if(build.is_nvidia()),
         (CudaArchitecture { oldest }, Build::NvidiaDevice) => Defined(Value::at_least(oldest)),
         (CudaVersion { oldest }, _) if build.is_nvidia() => Defined(Value::at_least(oldest)),
-        (SomeNvidia, _) if build.is_nvidia() => Unknown,
+        (SomeNvidia | CudaHeader { .. }, _) if build.is_nvidia() => Unknown,
         (CudaCompiler, _) if build.is_nvidia() => SET,
         (_, Build::NvidiaHost | Build::NvidiaDevice) | (SomeNvidia, _) => Undefined,
 

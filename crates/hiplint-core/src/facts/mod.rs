@@ -3,25 +3,32 @@
 //! A question about a handle is put to the file that is being checked, wherever the handle is:
 //! that file's includes fill in what a header does not include itself.
 
+mod assembly;
 mod branches;
 mod builds;
 mod calls;
 mod constants;
 pub mod errors;
 mod includes;
+mod launch_macros;
 mod macros;
 mod routes;
 mod scope;
 mod sides;
+mod sizes;
 mod switches;
+mod uses;
 pub mod warp;
 
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
+pub use self::assembly::Assembly;
 pub use self::builds::{Build, Builds, Presence};
 pub use self::calls::Callers;
+pub use self::launch_macros::KernelParameter;
+pub(crate) use self::macros::Macros;
 pub use self::scope::{Definition, Definitions};
 pub use self::sides::Side;
 pub use self::switches::Switch;

@@ -2,16 +2,27 @@
 
 mod assumed_wave64;
 mod checker;
+mod compute_capability_check;
 mod constexpr_warp_size;
+mod cuda_only_guard;
+mod device_side_launch;
 mod error_code_clash;
 mod error_code_number;
 mod error_text_match;
+mod fp8_encoding;
 mod hardcoded_warp_size;
 mod host_warp_size;
+mod inline_ptx;
+mod launch_macro_argument;
 mod narrow_lane_mask;
 mod native_width;
 mod not_analyzed;
+mod removed_hip_macro;
+mod shared_memory_limit;
+mod spaced_launch_brackets;
+mod texture_fetch;
 pub(crate) mod unused_suppression;
+mod vector_operator_clash;
 
 use std::fmt;
 
@@ -19,6 +30,12 @@ pub use checker::{Checker, Report};
 
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
+    &compute_capability_check::RULE,
+    &device_side_launch::RULE,
+    &fp8_encoding::RULE,
+    &launch_macro_argument::RULE,
+    &shared_memory_limit::RULE,
+    &texture_fetch::RULE,
     &error_code_clash::RULE,
     &error_code_number::RULE,
     &error_text_match::RULE,
@@ -27,6 +44,11 @@ pub static ALL: &[&Rule] = &[
     &narrow_lane_mask::RULE,
     &host_warp_size::RULE,
     &constexpr_warp_size::RULE,
+    &cuda_only_guard::RULE,
+    &inline_ptx::RULE,
+    &removed_hip_macro::RULE,
+    &spaced_launch_brackets::RULE,
+    &vector_operator_clash::RULE,
     &unused_suppression::RULE,
     // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,

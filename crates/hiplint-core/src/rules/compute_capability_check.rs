@@ -1,0 +1,221 @@
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, Variable, condition};
+use rustc_hash::FxHashSet;
+
+use super::{Checker, declare_rule};
+use crate::facts::{Build, Builds};
+use crate::{File, Severity};
+
+declare_rule! {
+    /// A decision on the compute capability, which on AMD is the number of the `gfx` target.
+    ///
+    /// ## Why it matters
+    /// HIP fills `major` and `minor` from the target's name: gfx90a is 9.0, gfx942 is 9.4 and gfx1100
+    /// is 11.0. So `major >= 8` holds on all of them, and `major == 9` takes an MI200 for a Hopper. Code
+    /// for tensor cores, clusters or large shared memory is then chosen on a GPU that lacks them.
+    ///
+    /// ## Example
+    /// ```cpp
+    /// bool use_tf32 = properties.major >= 8;
+    /// ```
+    /// Write:
+    /// ```cpp
+    /// #ifdef __HIP_PLATFORM_AMD__
+    /// bool use_tf32 = strncmp(properties.gcnArchName, "gfx942", 6) == 0;
+    /// #else
+    /// bool use_tf32 = properties.major >= 8;
+    /// #endif
+    /// ```
+    ///
+    /// ## Fix
+    /// There is none: only you know which AMD GPUs have the feature.
+    ///
+    /// ## Not reported
+    /// Printing the numbers, a minimum that every NVIDIA GPU since Pascal meets, branches that AMD
+    /// skips, and functions that also read `gcnArchName` or test the platform.
+    "compute-capability-check", check
+}
+
+/// NVIDIA's GPUs since Pascal. A test that they all answer alike is no choice between features.
+const CAPABILITIES: [(i64, i64); 11] =
+    [(6, 0), (6, 1), (7, 0), (7, 5), (8, 0), (8, 6), (8, 9), (9, 0), (10, 0), (11, 0), (12, 0)];
+const MAJOR_ATTRIBUTES: [&str; 3] = [
+    "cudaDevAttrComputeCapabilityMajor",
+    "hipDeviceAttributeComputeCapabilityMajor",
+    "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",
+];
+/// How many nodes the value of one comparison may be made of.
+const FUEL: u32 = 64;
+
+fn check(checker: &mut Checker<'_>) {
+    let file = checker.file;
+    let fields = file.syntax().occurrences("major").filter(|&token| is_property(file, token));
+    let attributes = MAJOR_ATTRIBUTES.iter().flat_map(|name| file.syntax().occurrences(name));
+    let queried = attributes.filter_map(|name| {
+        let (call, position) = name.node()?.as_argument()?;
+        call.argument(position.checked_sub(1)?)?.tokens().last()?.variable()
+    });
+    let mut pending: Vec<Token<'_>> = fields.chain(queried.flat_map(Variable::uses)).collect();
+    let mut seen: FxHashSet<Token<'_>> = pending.iter().copied().collect();
+    let mut decisions = Vec::new();
+    while let Some(token) = pending.pop() {
+        let Some(value) = token.node().map(widest_number) else { continue };
+        decisions.extend(decision(file, value));
+        pending.extend(carriers(value).into_iter().filter(|&token| seen.insert(token)));
+    }
+    decisions.sort_by_key(|node| node.span());
+    decisions.dedup_by_key(|node| node.clause());
+    for test in decisions {
+        let builds = Builds::all(file.settings());
+        let Some(target) = builds.targets().next() else { return };
+        if file.presence(test).may.contains(Build::AmdHost)
+            && !knows_amd(file, test.clause().item())
+        {
+            let (name, (major, minor)) = (target.name, target.version());
+            let message = format!(
+                "AMD GPUs give their `gfx` number as the compute capability, so this test takes {name} \
+                 for an NVIDIA GPU of {major}.{minor}"
+            );
+            checker.report(Severity::Warning, test, message);
+        }
+    }
+}
+
+/// Whether a token is a field of a device's properties, and not of some other version number.
+fn is_property<'p>(file: File<'p>, field: Token<'p>) -> bool {
+    let object =
+        field.is_member().then(|| field.node()).flatten().and_then(|node| match node.expr() {
+            Expr::Member { object, .. } => Some(object),
+            _ => None,
+        });
+    let is_type = |token: Token<'_>| {
+        let text = token.text().to_ascii_lowercase().replace('_', "");
+        text.contains("deviceprop") || text.contains("devprop")
+    };
+    let shows_it = |token: Token<'p>| match token.variable() {
+        Some(variable) => {
+            let value =
+                variable.initializer().into_iter().flat_map(|clause| clause.tokens().iter());
+            variable.ty().iter().chain(value).any(is_type)
+        }
+        None => {
+            is_type(token)
+                || file.resolve(token).iter().any(|it| it.item.specifiers().iter().any(is_type))
+        }
+    };
+    object.is_some_and(|object| {
+        object.tokens().top_level().filter(|it| it.is_identifier()).any(shows_it)
+    })
+}
+
+/// The number that a value is part of, such as `major * 10 + minor`.
+fn widest_number(node: Node<'_>) -> Node<'_> {
+    let is_arithmetic = |node: &Node<'_>| match node.expr() {
+        Expr::Binary { operator, .. } => matches!(operator, "+" | "*" | "<<" | "|"),
+        Expr::Parentheses(_) | Expr::Cast { .. } => true,
+        _ => false,
+    };
+    node.ancestors().take_while(is_arithmetic).last().unwrap_or(node)
+}
+
+/// The uses of the variable that a number initializes, or the calls of the function that returns it.
+fn carriers<'p>(value: Node<'p>) -> Vec<Token<'p>> {
+    let clause = value.clause();
+    match (value.parent(), clause.role(), clause.item().name()) {
+        (None, Role::Initializer, _) => {
+            clause.variable().into_iter().flat_map(Variable::uses).collect()
+        }
+        (None, Role::Result, Some(name)) if clause.item().kind() == ItemKind::Function => {
+            let calls = hiplint_syntax::Located::source(name).occurrences(name.text());
+            calls
+                .filter_map(|call| call.parenthesized().and(call.next()).filter(|_| call != name))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The comparison or `switch` by which a number chooses between NVIDIA's generations.
+fn decision<'p>(file: File<'p>, value: Node<'p>) -> Option<Node<'p>> {
+    let Some(comparison) = value.parent() else {
+        let statement =
+            value.clause().statement().filter(|_| value.clause().role() == Role::Condition)?;
+        return (statement.kind() == StatementKind::Switch).then_some(value);
+    };
+    let Expr::Binary { operator: "<" | "<=" | ">" | ">=" | "==" | "!=", .. } = comparison.expr()
+    else {
+        return None;
+    };
+    let truth = |capability| Evaluation { file, capability, fuel: FUEL }.node(comparison);
+    let truths: Vec<_> = CAPABILITIES.into_iter().map(truth).collect::<Option<_>>()?;
+    // Singling out old GPUs is harmless, as no AMD GPU is taken for one.
+    let is_equality = matches!(comparison.expr(), Expr::Binary { operator: "==" | "!=", .. });
+    let relevant = if is_equality { &truths[4..] } else { &truths[..] };
+    relevant.windows(2).any(|pair| pair[0] != pair[1]).then_some(comparison)
+}
+
+struct Evaluation<'p> {
+    file: File<'p>,
+    capability: (i64, i64),
+    fuel: u32,
+}
+
+impl<'p> Evaluation<'p> {
+    fn node(&mut self, node: Node<'p>) -> Option<i64> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        match node.peeled().expr() {
+            Expr::Member { field, .. } if field.is("major") => Some(self.capability.0),
+            Expr::Member { field, .. } if field.is("minor") => Some(self.capability.1),
+            Expr::Binary { operator, left, right } => {
+                condition::apply(operator, self.node(left)?, self.node(right)?)
+            }
+            Expr::Name(name) if let Some(variable) = name.variable() => match variable.only_value()
+            {
+                Some(value) => self.node(value),
+                None => self.queried(variable),
+            },
+            Expr::Call(call) => {
+                let function = self
+                    .file
+                    .resolve(call.name()?)
+                    .into_iter()
+                    .map(|it| it.item)
+                    .find(|it| it.kind() == ItemKind::Function)?;
+                self.node(self.file.constant_expression(function, Build::AmdHost)?)
+            }
+            _ => self.file.constant(node, Build::AmdHost),
+        }
+    }
+
+    /// The value of a variable whose address is given to an attribute query.
+    fn queried(&self, variable: Variable<'p>) -> Option<i64> {
+        variable.uses().filter(|token| token.follows("&")).find_map(|token| {
+            let attribute = token.next()?.next()?.text().to_ascii_lowercase().replace('_', "");
+            match attribute.split_once("computecapability")?.1 {
+                "major" => Some(self.capability.0),
+                "minor" => Some(self.capability.1),
+                _ => None,
+            }
+        })
+    }
+}
+
+/// Whether a function tells AMD's GPUs apart by other means.
+fn knows_amd<'p>(file: File<'p>, function: Item<'p>) -> bool {
+    let span = function.tokens().span();
+    let says_amd = |token: Token<'_>| {
+        let text = token.text().to_ascii_lowercase();
+        token.is("gcnArchName")
+            || (token.is_identifier()
+                && text.split('_').any(|word| word == "rocm" || word == "amd" || word == "isrocm"))
+    };
+    let mut inside =
+        file.syntax().branches().map(|it| it.directive()).filter(|it| span.covers(it.span()));
+    function.tokens().iter().any(says_amd)
+        || !file.presence(function).on_nvidia()
+        || inside.any(|directive| {
+            directive
+                .operands()
+                .iter()
+                .any(|name| name.is_identifier() && file.is_platform_test(name.text()))
+        })
+}

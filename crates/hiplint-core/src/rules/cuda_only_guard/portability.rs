@@ -1,0 +1,116 @@
+//! Whether code that AMD skips would build there.
+
+use hiplint_mappings::{Availability, headers, names};
+use hiplint_syntax::{Directive, ItemKind, Token};
+use rustc_hash::FxHashSet;
+
+use super::content::Content;
+use crate::File;
+use crate::facts::Assembly;
+
+/// How many distinct names are followed. Code that reaches more is not taken to be portable.
+const MAX_NAMES: usize = 600;
+const MAX_DEPTH: u32 = 8;
+/// Namespaces of libraries that have no HIP twin of the same name.
+const NVIDIA_NAMESPACES: [&str; 6] = ["cuda", "cute", "cutlass", "nv", "nvcuda", "wmma"];
+
+/// The first thing in a branch that HIP lacks, or that leads to such a thing.
+pub(super) fn obstacle<'p>(file: File<'p>, content: &Content<'p>) -> Option<Token<'p>> {
+    let mut search = Search { file, seen: FxHashSet::default() };
+    let mut includes = content.directives.iter().filter(|it| it.keyword() == "include");
+    let header = includes.find_map(|&include| search.foreign_header(include));
+    header.or_else(|| content.tokens().find(|&token| search.is_obstacle(token, 0)))
+}
+
+struct Search<'p> {
+    file: File<'p>,
+    seen: FxHashSet<&'p str>,
+}
+
+impl<'p> Search<'p> {
+    fn is_always_there(&self, name: names::CudaName) -> bool {
+        name.availability(self.file.settings().rocm) == Availability::Always
+    }
+
+    /// Only CUDA's headers with a counterpart, and the standard ones, are known to be portable.
+    fn foreign_header(&self, include: Directive<'p>) -> Option<Token<'p>> {
+        let header = include.operands().first()?;
+        let path = header.text().trim_matches(['<', '>', '"']);
+        let is_portable = match headers::cuda(path) {
+            Some(known) => known.availability(self.file.settings().rocm) == Availability::Always,
+            None => !path.contains(['.', '/']),
+        };
+        (!is_portable).then_some(header)
+    }
+
+    fn is_obstacle(&mut self, token: Token<'p>, depth: u32) -> bool {
+        let name = token.text();
+        if !token.is_identifier() || (token.is_member() && !token.precedes("(")) {
+            return false;
+        }
+        if let Some(assembly) = Assembly::at(token) {
+            return assembly.has_gaps || self.file.is_ptx(&assembly);
+        }
+        if token.precedes("::") && !token.follows("::") && NVIDIA_NAMESPACES.contains(&name) {
+            return true;
+        }
+        if token.qualifier().is_some_and(|scope| !scope.is("std"))
+            && names::members_named(name).any(|member| !self.is_always_there(member))
+            && self.file.resolve(token).is_empty()
+        {
+            return true;
+        }
+        if self.seen.contains(name) || token.variable().is_some() {
+            return false;
+        }
+        self.seen.insert(name);
+        if self.seen.len() > MAX_NAMES {
+            return true;
+        }
+        let definitions = self.file.resolve(token);
+        let is_own = definitions.iter().any(|definition| definition.presence.on_amd());
+        match names::cuda(name).filter(|_| !token.is_member()) {
+            Some(known) if !is_own => return !self.is_always_there(known),
+            None if definitions.is_empty() => {
+                return !token.is_member() && looks_like_nvidias(token);
+            }
+            _ => {}
+        }
+        if !is_own && definitions.iter().all(|definition| definition.presence.is_fenced()) {
+            return true;
+        }
+        let reached = definitions
+            .iter()
+            .filter(|it| it.presence.on_amd() || (!is_own && it.presence.is_dropped()));
+        reached.filter(|it| it.item.kind() != ItemKind::Namespace).take(4).any(|definition| {
+            let is_dropped = definition.presence.is_dropped();
+            let tokens = definition.item.tokens().iter();
+            depth >= MAX_DEPTH
+                || tokens.into_iter().any(|inner| {
+                    inner.is_identifier()
+                        && (is_dropped || self.file.presence(inner).on_amd())
+                        && self.is_obstacle(inner, depth + 1)
+                })
+        })
+    }
+}
+
+/// A name that no table and no file of the project has, and that NVIDIA would choose.
+fn looks_like_nvidias(token: Token<'_>) -> bool {
+    let name = token.text();
+    let has_prefix = |prefix: &str| {
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'))
+    };
+    let is_intrinsic = name.starts_with("__")
+        && !name.ends_with("__")
+        && !name.starts_with("__builtin")
+        && token.precedes("(");
+    is_intrinsic
+        || [
+            "cu", "cuda", "cublas", "cudnn", "cusparse", "CU", "CUDA", "CUBLAS", "nv", "__nv",
+            "npp", "CUTE", "CUTLASS",
+        ]
+        .into_iter()
+        .any(has_prefix)
+}

@@ -1,0 +1,139 @@
+use hiplint_syntax::{Item, ItemKind, Node, Role, StatementKind, Token, Variable};
+
+use super::{Checker, declare_rule};
+use crate::facts::{Build, Builds};
+use crate::{File, Severity};
+
+declare_rule! {
+    /// More shared memory than a block can have on an AMD GPU.
+    ///
+    /// ## Why it matters
+    /// A block has 64 KiB on most AMD GPUs, 160 KiB on gfx950 and 320 KiB on gfx1250. Unlike on NVIDIA,
+    /// a kernel cannot opt in to more. Static arrays above the limit fail the build. A dynamic size
+    /// above it makes `hipFuncSetAttribute` or the launch return an error.
+    ///
+    /// It is a warning where an `if` or a `switch` may keep AMD GPUs from the request.
+    ///
+    /// ## Example
+    /// ```cpp
+    /// cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 96 * 1024);
+    /// ```
+    /// Ask the device, and size the tiles to fit:
+    /// ```cpp
+    /// int limit;
+    /// cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    /// ```
+    ///
+    /// ## Fix
+    /// There is none, as the kernel has to work in less.
+    ///
+    /// ## Not reported
+    /// Sizes that depend on a template argument or a run-time value, and requests in a
+    /// function that asks the device for its limit.
+    "shared-memory-limit", check
+}
+
+const OPT_INS: [&str; 4] = [
+    "cudaFuncAttributeMaxDynamicSharedMemorySize",
+    "hipFuncAttributeMaxDynamicSharedMemorySize",
+    "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
+    "HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
+];
+
+fn check(checker: &mut Checker<'_>) {
+    let syntax = checker.file.syntax();
+    let opt_ins = OPT_INS.iter().flat_map(|name| syntax.occurrences(name)).filter_map(|name| {
+        let (call, position) = name.node()?.as_argument()?;
+        call.argument(position + 1)
+    });
+    let launches = syntax.launches().filter_map(|launch| {
+        let size = *launch.configuration.arguments().get(2)?;
+        let is_none = size.single().is_some_and(|token| token.is("0"));
+        size.first().filter(|_| !is_none).and(launch.kernel())?.call()?.configuration()?.argument(2)
+    });
+    let macros =
+        syntax.occurrences("hipLaunchKernelGGL").filter_map(|name| name.call()?.argument(3));
+    for size in opt_ins.chain(launches).chain(macros) {
+        check_request(checker, size);
+    }
+    let mut functions: Vec<_> = syntax.occurrences("__shared__").filter_map(Token::item).collect();
+    functions.dedup();
+    for function in functions.into_iter().filter(|item| item.kind() == ItemKind::Function) {
+        check_arrays(checker, function);
+    }
+}
+
+/// The GPUs that have less than `bytes` gives for them, and the end of a message that says so.
+fn exceeded(builds: Builds, bytes: impl Fn(Build) -> Option<i64>) -> Option<(Builds, String)> {
+    let sizes =
+        builds.targets().filter_map(|target| Some((target, bytes(Build::AmdDevice(target))?)));
+    let over: Vec<_> =
+        sizes.filter(|&(target, size)| size > target.shared_memory_bytes.into()).collect();
+    let &(target, size) = over.first()?;
+    let alike =
+        over.iter().filter(|(other, _)| other.shared_memory_bytes == target.shared_memory_bytes);
+    let builds: Builds = alike.map(|&(target, _)| Build::AmdDevice(target)).collect();
+    let amount =
+        if size % 1024 == 0 { format!("{} KiB", size / 1024) } else { format!("{size} bytes") };
+    let (limit, names) = (target.shared_memory_bytes / 1024, builds.target_names());
+    Some((builds, format!("{amount} of shared memory, and a block has {limit} KiB on {names}")))
+}
+
+fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>) {
+    let file = checker.file;
+    if !file.presence(size).may.contains(Build::AmdHost) {
+        return;
+    }
+    let Some(bytes) = file.constant(size, Build::AmdHost) else { return };
+    let Some((_, excess)) = exceeded(Builds::all(file.settings()), |_| Some(bytes)) else { return };
+    let mut around = size.clause().statement().into_iter().flat_map(|it| it.ancestors());
+    let is_conditional =
+        around.any(|it| matches!(it.kind(), StatementKind::If | StatementKind::Switch));
+    let asks_the_device = |token: Token<'_>| {
+        ["MemPerBlock", "MemPerMultiprocessor", "SharedMemoryPer", "SHARED_MEMORY_PER"]
+            .iter()
+            .any(|part| token.text().contains(part))
+    };
+    if size.clause().item().tokens().iter().any(asks_the_device) {
+        return;
+    }
+    let severity = if is_conditional { Severity::Warning } else { Severity::Error };
+    checker.report(severity, size, format!("This asks for {excess}"));
+}
+
+fn check_arrays<'p>(checker: &mut Checker<'p>, function: Item<'p>) {
+    let file = checker.file;
+    let is_static =
+        |array: &Variable<'p>| array.ty().has("__shared__") && !array.ty().has("extern");
+    let arrays: Vec<_> = function.variables().filter(|it| it.is_array() && is_static(it)).collect();
+    let sizes = |build| {
+        // Arrays in the arms of an `if constexpr` do not exist together.
+        let present = arrays.iter().filter(move |it| file.presence(it.name()).sure.contains(build));
+        let is_optional = |array: &&Variable<'p>| {
+            let mut around = array.name().statement().into_iter().flat_map(|it| it.ancestors());
+            around.any(|it| it.kind() == StatementKind::If)
+        };
+        present
+            .filter(move |it| !is_optional(it))
+            .filter_map(move |&it| Some((it, bytes(file, it, build)?)))
+    };
+    let total = |build| sizes(build).try_fold(0i64, |sum, (_, size)| sum.checked_add(size));
+    let Some((builds, excess)) = exceeded(Builds::all(file.settings()), total) else { return };
+    let counted: Vec<_> = builds.iter().take(1).flat_map(sizes).collect();
+    let Some(&(largest, _)) = counted.iter().rev().max_by_key(|&&(_, size)| size) else { return };
+    let name = function.name().map_or("", Token::text);
+    let mut report =
+        checker.report(Severity::Error, largest.name(), format!("`{name}` declares {excess}"));
+    for (array, size) in counted {
+        report.related(array.name(), format!("This array takes {size} bytes"));
+    }
+}
+
+fn bytes<'p>(file: File<'p>, array: Variable<'p>, build: Build) -> Option<i64> {
+    let opens = std::iter::successors(array.name().next(), |open| open.partner()?.next());
+    let mut bounds = opens.take_while(|open| open.is("[")).map(|open| open.next()?.clause());
+    bounds.try_fold(file.size_of(array.ty(), build)?, |size, bound| {
+        let bound = bound.filter(|bound| bound.role() == Role::ArrayBound)?;
+        size.checked_mul(file.constant(bound.root()?, build)?)
+    })
+}

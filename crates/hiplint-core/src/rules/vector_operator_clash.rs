@@ -1,0 +1,149 @@
+use hiplint_mappings::types;
+use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens};
+
+use super::{Checker, declare_rule};
+use crate::facts::Side;
+use crate::{File, FixLevel, Severity, edits};
+
+declare_rule! {
+    /// An operator on `float3` or its kin that HIP's vector types already have.
+    ///
+    /// ## Why it matters
+    /// CUDA's vector types are plain structs, so projects write operators for them. HIP's bring
+    /// their own. A `__host__ __device__` `+=`, `-=`, `*=`, `/=`, `*` or `/` between two vectors of
+    /// one type fits exactly as well as HIP's, so each use of it is rejected as ambiguous.
+    ///
+    /// ## Example
+    /// ```cpp
+    /// inline __host__ __device__ void operator+=(float2 &a, float2 b) { a.x += b.x; a.y += b.y; }
+    /// ```
+    /// Write:
+    /// ```cpp
+    /// #ifndef __HIP_PLATFORM_AMD__
+    /// inline __host__ __device__ void operator+=(float2 &a, float2 b) { a.x += b.x; a.y += b.y; }
+    /// #endif
+    /// ```
+    ///
+    /// ## Fix
+    /// Leaves the operator out on AMD. It is safe, and offered only where the operator works on each
+    /// component, as HIP's does. Give any other, such as a complex product, a function's name.
+    ///
+    /// ## Not reported
+    /// Operators that overload resolution prefers to HIP's: binary `+` and `-`, unary ones,
+    /// comparisons, those with a scalar operand, and those that are only `__device__` or only for the
+    /// host. Nor are templates.
+    "vector-operator-clash", check
+}
+
+const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+fn check(checker: &mut Checker<'_>) {
+    let file = checker.file;
+    for name in file.syntax().occurrences("operator") {
+        let is_contested =
+            |t: &Token<'_>| matches!(t.text(), "+=" | "-=" | "*=" | "/=" | "*" | "/");
+        let Some(symbol) = name.next().filter(is_contested) else { continue };
+        let Some(item) = name.declared_item().filter(|item| item.kind() == ItemKind::Function)
+        else {
+            continue;
+        };
+        let Some((ty, rank)) = vector_operands(file, item, symbol) else { continue };
+        if file.side(item) != Side::Both || !file.presence(name).on_amd() {
+            continue;
+        }
+        let (operator, ty) = (symbol.text(), ty.text());
+        let is_like_hips = is_componentwise(item, &operator[..1], rank);
+        let difference = if is_like_hips { "" } else { ", which works on each component" };
+        let message = format!(
+            "On AMD GPUs each use of this `{operator}` is ambiguous with the one that HIP gives \
+             `{ty}`{difference}"
+        );
+        checker.report(Severity::Warning, name.through(symbol), message).fix(
+            FixLevel::Safe,
+            "Leave the operator out on AMD",
+            || is_like_hips.then(|| fence(file, item, symbol)),
+        );
+    }
+}
+
+/// Fences the function, and its declarations, which would clash by themselves.
+fn fence<'p>(file: File<'p>, item: Item<'p>, symbol: Token<'p>) -> Vec<crate::Edit> {
+    let ty = |item| vector_operands(file, item, symbol).map(|(ty, _)| ty.text());
+    let declares_it = |other: &Item<'p>| {
+        other.kind() == ItemKind::Prototype
+            && other.name().is_some_and(|name| name.precedes(symbol.text()))
+            && ty(*other) == ty(item)
+    };
+    let namesakes = file.definitions("operator").into_iter().map(|definition| definition.item);
+    let fenced = |item: Item<'p>| {
+        let (source, span) = item.place();
+        let semicolon = item.tokens().last().and_then(Token::next).filter(|next| next.is(";"));
+        let whole = semicolon.map_or(span, |semicolon| span.join(semicolon.span()));
+        edits::surround_with_lines((source, whole), "#ifndef __HIP_PLATFORM_AMD__\n", "#endif\n")
+    };
+    namesakes.filter(declares_it).chain([item]).flat_map(fenced).collect()
+}
+
+/// The type of both operands and its number of components, if HIP's operator fits them as well.
+fn vector_operands<'p>(
+    file: File<'p>,
+    item: Item<'p>,
+    symbol: Token<'p>,
+) -> Option<(Token<'p>, usize)> {
+    let parameters = item.parameter_list().filter(|_| item.template_parameter_list().is_none())?;
+    let [left, right] = parameters.arguments()[..] else { return None };
+    let is_mutable_reference =
+        |parameter: Tokens<'_>| parameter.has("&") && !parameter.has("const");
+    let type_of = |parameter: Tokens<'p>| {
+        let is_special =
+            parameter.iter().any(|t| matches!(t.text(), "volatile" | "*" | "&&" | "<"));
+        parameter.iter().find(|t| t.is_identifier() && !t.is("const")).filter(|_| !is_special)
+    };
+    let (ty, other) = (type_of(left)?, type_of(right)?);
+    let fits_better =
+        is_mutable_reference(right) || (symbol.text().len() == 1 && is_mutable_reference(left));
+    (ty.is(other.text()) && !fits_better).then(|| Some((ty, rank(file, ty, 0)?)))?
+}
+
+fn rank<'p>(file: File<'p>, ty: Token<'p>, depth: u32) -> Option<usize> {
+    const MAX_ALIASES: u32 = 4;
+    let definitions = file.resolve(ty);
+    if let Some(own) = definitions.iter().find(|definition| definition.presence.on_amd()) {
+        let is_alias = matches!(own.item.kind(), ItemKind::Alias | ItemKind::Macro);
+        let aliased = own.item.value().filter(|_| is_alias && depth < MAX_ALIASES)?;
+        return rank(file, aliased.last()?, depth + 1);
+    }
+    types::vector(ty.text()).map(|vector| vector.components)
+}
+
+/// Whether the body is `a.x + b.x`, `a.y + b.y` and so on, with nothing else that computes.
+fn is_componentwise(item: Item<'_>, operator: &str, rank: usize) -> bool {
+    let names = || Some((item.parameter(0)?.name(), item.parameter(1)?.name(), item.value()?));
+    let Some((left, right, body)) = names() else { return false };
+    let is_glue = |token: &Token<'_>| match token.kind() {
+        TokenKind::Identifier => {
+            let is_constructor = token.text().starts_with("make_") || token.is("return");
+            !token.precedes("(") || is_constructor || token.text().ends_with(char::is_numeric)
+        }
+        TokenKind::Open | TokenKind::Close => true,
+        _ => matches!(token.text(), "." | "," | ";" | "="),
+    };
+    let spells = |symbol: Token<'_>, before: &[&str], after: &[&str]| {
+        let back = std::iter::successors(symbol.previous(), |token| token.previous());
+        let on = std::iter::successors(symbol.next(), |token| token.next());
+        symbol.text().trim_end_matches('=') == operator
+            && back.map(Token::text).take(before.len()).eq(before.iter().rev().copied())
+            && on.map(Token::text).take(after.len()).eq(after.iter().copied())
+    };
+    let (left, right) = (left.text(), right.text());
+    match body.iter().filter(|token| !is_glue(token)).collect::<Vec<_>>()[..] {
+        // It hands over to the other form, and a sum of vectors has only one meaning.
+        [symbol] if matches!(operator, "+" | "-") && spells(symbol, &[left], &[right]) => {
+            !body.has(".")
+        }
+        ref symbols => {
+            let computes =
+                |(&symbol, part)| spells(symbol, &[left, ".", part], &[right, ".", part]);
+            symbols.len() == rank && symbols.iter().zip(COMPONENTS).all(computes)
+        }
+    }
+}
