@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::rules::{self, Checker};
 use crate::{
-    File, FileKind, FilePath, Finding, FixLevel, Project, Route, Rule, suppression, threads,
+    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
+    suppression, threads,
 };
 
 #[derive(Debug, Default)]
@@ -101,7 +102,14 @@ pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel
     for rule in rules::ALL.iter().filter(|rule| chosen.contains(rule)) {
         checker.run(rule);
     }
-    checker.into_findings()
+    let mut findings = checker.into_findings();
+    if let Some(original) = file.original() {
+        let location = Location { path: original.path().clone(), span: Span::at(0) };
+        let message = "hipify generated the copy from this file, so mend it here".to_owned();
+        let related = Related { location, message };
+        findings.iter_mut().for_each(|finding| finding.related.push(related.clone()));
+    }
+    findings
 }
 
 /// Sorts, and makes one finding of those that several files raised at one place.

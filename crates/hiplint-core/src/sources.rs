@@ -40,7 +40,9 @@ impl FileKind {
         }
         let is_build = matches!(extension, "cmake" | "mk")
             || matches!(stem, "makefile" | "gnumakefile")
-            || matches!(&*name, "cmakelists.txt" | "setup.py" | "pyproject.toml")
+            || matches!(&*name, "cmakelists.txt" | "setup.py" | "builder.py" | "build_ext.py")
+            || matches!(&*name, "pyproject.toml" | "setup.cfg" | "requirements.txt")
+            || (stem.contains("hipify") && matches!(extension, "py" | "sh" | "json"))
             || name == "cuda_to_hip_mappings.py";
         is_build.then_some(Self::Build)
     }

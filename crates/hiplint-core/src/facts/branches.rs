@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::macros::Macros;
 use super::{Builds, Presence};
-use crate::File;
+use crate::{File, Route};
 
 /// How much is consulted to decide a condition. A project's macros stand in branches themselves,
 /// so each depth judges them by the one before, and no question leads back to itself.
@@ -95,7 +95,9 @@ impl<'p> File<'p> {
                 }
                 *seen |= builds;
                 if !file.is_header() || file.includers().next().is_none() {
-                    *reach.get_or_insert_default() |= builds;
+                    let is_for_nvidia = file != self && file.own_route() == Route::NvidiaOnly;
+                    let built = if is_for_nvidia { Builds::NVIDIA } else { all };
+                    *reach.get_or_insert_default() |= builds & built;
                     continue;
                 }
                 for includer in file.includers() {

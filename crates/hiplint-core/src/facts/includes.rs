@@ -1,5 +1,6 @@
 //! Which file each `#include` names, and the graph that they make.
 
+use hiplint_mappings::headers;
 use hiplint_syntax::Include;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -51,11 +52,27 @@ impl<'p> File<'p> {
         let by_suffix = || {
             let suffix = name.rsplit_once("./").map_or(&*name, |(_, suffix)| suffix);
             let is_foreign = !include.is_quoted && is_system_header(suffix);
-            let candidates = listing.ending_with(suffix).filter(|&id| id != self.id && !is_foreign);
+            let is_meant = |&id: &FileId| {
+                id != self.id
+                    && (!is_foreign || self.project().by_id(id).stands_in_for(suffix, self))
+            };
+            let candidates = listing.ending_with(suffix).filter(is_meant);
             candidates.min_by_key(|&id| distance(self.folder(), self.project().by_id(id).folder()))
         };
         let found = beside.or_else(configured).or_else(by_suffix);
         found.filter(|&id| self.project().by_id(id).kind() == FileKind::Source)
+    }
+
+    /// Whether `includer` means this file by `<name>`, which is a system header too: it gives CUDA's
+    /// header to the HIP build, or both files are part of that library itself.
+    fn stands_in_for(self, name: &str, includer: Self) -> bool {
+        let is_hip = |include| headers::is_hip(self.header_name(include));
+        let rest = name.split_once('/').map(|(_, rest)| rest);
+        let library = rest.and_then(|rest| self.path().strip_suffix(rest));
+        headers::cuda(name).is_some()
+            && (library.is_some_and(|folder| includer.path().starts_with(folder))
+                || self.skim().includes.iter().any(is_hip)
+                || self.alias_count() > 0)
     }
 
     /// This file and all that it includes, in any branch and at any depth, nearest first.
@@ -113,13 +130,17 @@ impl<'p> File<'p> {
 }
 
 fn is_system_header(name: &str) -> bool {
-    SYSTEM_HEADERS.contains(&name)
-        || name.starts_with("hip/hip_")
-        || matches!(name, "cuda.h" | "cuda_runtime.h" | "cuda_runtime_api.h" | "cuda_fp16.h")
+    SYSTEM_HEADERS.contains(&name) || name.starts_with("hip/hip_") || headers::cuda(name).is_some()
+}
+
+/// Whether `path` is `folder`, or lies in it.
+pub(super) fn is_within(path: &str, folder: &str) -> bool {
+    let rest = path.strip_prefix(folder);
+    rest.is_some_and(|rest| folder.is_empty() || rest.is_empty() || rest.starts_with('/'))
 }
 
 /// `None` if the path leaves the project.
-fn joined(folder: &str, relative: &str) -> Option<String> {
+pub(super) fn joined(folder: &str, relative: &str) -> Option<String> {
     let mut path = String::with_capacity(folder.len() + relative.len() + 1);
     for part in folder.split('/').chain(relative.split('/')) {
         match part {
@@ -133,7 +154,7 @@ fn joined(folder: &str, relative: &str) -> Option<String> {
 }
 
 /// How many folders up, and then how many down.
-fn distance(from: &str, to: &str) -> (usize, usize) {
+pub(super) fn distance(from: &str, to: &str) -> (usize, usize) {
     let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
     let shared = parts(from).zip(parts(to)).take_while(|(a, b)| a == b).count();
     (parts(from).count() - shared, parts(to).count() - shared)

@@ -117,7 +117,7 @@ impl<'p> Macros<'p> {
         let Known { platform, switch, definitions } = self.known(name.text()).clone();
         let is_for = |vendor| (vendor == Vendor::Nvidia) == build.is_nvidia();
         let given = match (platform, switch) {
-            (Some(platform), _) => platform_state(self.file, name.text(), platform, build),
+            (Some(platform), _) => self.platform_state(name.text(), platform, build),
             (_, Some(Switch::Platform(vendor))) => {
                 return if is_for(vendor) { SET } else { Undefined };
             }
@@ -176,44 +176,51 @@ fn definitions<'p>(file: File<'p>, name: &str, depth: Depth) -> Definitions<'p> 
     found
 }
 
-fn platform_state(file: File<'_>, name: &str, kind: PlatformMacro, build: Build) -> MacroState {
-    use PlatformMacro::*;
-    let set_if = |condition: bool| if condition { SET } else { Undefined };
-    let rocm = |per_major: i64, per_minor: i64| {
-        let oldest = file.settings().rocm;
-        i64::from(oldest.major) * per_major + i64::from(oldest.minor) * per_minor
-    };
-    match (kind, build) {
-        // It is reported once, and otherwise read as its author meant it.
-        (Removed { instead, .. }, _) => platform::find(instead)
-            .map_or(Unknown, |kind| platform_state(file, instead, kind, build)),
-        (Nvidia, _) => set_if(build.is_nvidia()),
-        (CudaArchitecture { oldest }, Build::NvidiaDevice) => Defined(Value::at_least(oldest)),
-        (CudaVersion { oldest }, _) if build.is_nvidia() => Defined(Value::at_least(oldest)),
-        (SomeNvidia | CudaHeader { .. }, _) if build.is_nvidia() => Unknown,
-        (CudaCompiler, _) if build.is_nvidia() => SET,
-        (_, Build::NvidiaHost | Build::NvidiaDevice) | (SomeNvidia, _) => Undefined,
+impl Macros<'_> {
+    fn platform_state(&self, name: &str, kind: PlatformMacro, build: Build) -> MacroState {
+        use PlatformMacro::*;
+        let file = self.file;
+        let route =
+            || if self.depth == Depth::WithIncluders { file.route() } else { file.own_route() };
+        let set_if = |condition: bool| if condition { SET } else { Undefined };
+        let rocm = |per_major: i64, per_minor: i64| {
+            let oldest = file.settings().rocm;
+            i64::from(oldest.major) * per_major + i64::from(oldest.minor) * per_minor
+        };
+        match (kind, build) {
+            // It is reported once, and otherwise read as its author meant it.
+            (Removed { instead, .. }, _) => platform::find(instead)
+                .map_or(Unknown, |kind| self.platform_state(instead, kind, build)),
+            (Nvidia, _) => set_if(build.is_nvidia()),
+            (CudaArchitecture { oldest }, Build::NvidiaDevice) => Defined(Value::at_least(oldest)),
+            (CudaVersion { oldest }, _) if build.is_nvidia() => Defined(Value::at_least(oldest)),
+            (SomeNvidia | CudaHeader { .. }, _) if build.is_nvidia() => Unknown,
+            (CudaCompiler, _) if build.is_nvidia() => SET,
+            (_, Build::NvidiaHost | Build::NvidiaDevice) | (SomeNvidia, _) => Undefined,
 
-        (CudaCompiler, _) if file.mentions("__HIPCC__") || file.mentions("__HIP__") => {
-            set_if(matches!(file.route(), Route::Torch | Route::Hipify))
+            (CudaCompiler, _) if file.mentions("__HIPCC__") || file.mentions("__HIP__") => {
+                set_if(matches!(route(), Route::Torch | Route::Hipify))
+            }
+            (Amd, _) => SET,
+            (RocmVersion { per_major, per_minor }, _) => {
+                Defined(Value::at_least(rocm(per_major, per_minor)))
+            }
+            (_, Build::AmdUnguarded) => Unknown,
+            // The translators and `port` rename it.
+            (CudaCompiler, _) => set_if(!matches!(route(), Route::Dual | Route::Hip)),
+            (CudaVersion { .. }, _) if name == "CUDA_VERSION" && route() == Route::Torch => {
+                Defined(Value { min: rocm(100, 1), max: 1999 })
+            }
+            (WavefrontSize, Build::AmdDevice(target)) => {
+                Defined(Value::exactly(target.lanes.into()))
+            }
+            (WavefrontSize, _) => Defined(Value::exactly(64)),
+            (AmdDevice, Build::AmdDevice(_)) => SET,
+            (AmdWithoutTextures, Build::AmdDevice(target)) => set_if(!target.has_textures),
+            (AmdArchitecture, Build::AmdDevice(target)) => {
+                set_if(name == target.family_macro || name.trim_matches('_') == target.name)
+            }
+            _ => Undefined,
         }
-        (Amd, _) => SET,
-        (RocmVersion { per_major, per_minor }, _) => {
-            Defined(Value::at_least(rocm(per_major, per_minor)))
-        }
-        (_, Build::AmdUnguarded) => Unknown,
-        // The translators and `port` rename it.
-        (CudaCompiler, _) => set_if(!matches!(file.route(), Route::Dual | Route::Hip)),
-        (CudaVersion { .. }, _) if name == "CUDA_VERSION" && file.route() == Route::Torch => {
-            Defined(Value { min: rocm(100, 1), max: 1999 })
-        }
-        (WavefrontSize, Build::AmdDevice(target)) => Defined(Value::exactly(target.lanes.into())),
-        (WavefrontSize, _) => Defined(Value::exactly(64)),
-        (AmdDevice, Build::AmdDevice(_)) => SET,
-        (AmdWithoutTextures, Build::AmdDevice(target)) => set_if(!target.has_textures),
-        (AmdArchitecture, Build::AmdDevice(target)) => {
-            set_if(name == target.family_macro || name.trim_matches('_') == target.name)
-        }
-        _ => Undefined,
     }
 }

@@ -12,16 +12,20 @@ pub mod errors;
 mod includes;
 mod launch_macros;
 mod macros;
+pub mod names;
 mod routes;
 mod scope;
+mod scripts;
 mod sides;
 mod sizes;
 mod switches;
+mod translator_map;
 mod uses;
 pub mod warp;
 
 use std::sync::OnceLock;
 
+use hiplint_mappings::Version;
 use smallvec::SmallVec;
 
 pub use self::assembly::Assembly;
@@ -29,11 +33,12 @@ pub use self::builds::{Build, Builds, Presence};
 pub use self::calls::Callers;
 pub use self::launch_macros::KernelParameter;
 pub(crate) use self::macros::Macros;
+pub use self::routes::Unreached;
 pub use self::scope::{Definition, Definitions};
 pub use self::sides::Side;
 pub use self::switches::Switch;
+use crate::File;
 use crate::project::FileId;
-use crate::{File, Route};
 
 /// Facts that depend only on the sources' directives and on the build files. They outlive edits
 /// to other text, so they hold no offsets into sources.
@@ -41,6 +46,8 @@ use crate::{File, Route};
 pub(crate) struct Layout {
     files: Box<[OnceLock<Box<FileLayout>>]>,
     includers: OnceLock<Vec<SmallVec<[FileId; 4]>>>,
+    shelf: OnceLock<scripts::Shelf>,
+    torch: OnceLock<Version>,
 }
 
 #[derive(Default)]
@@ -53,7 +60,12 @@ struct FileLayout {
     reach: OnceLock<Builds>,
     branches: [OnceLock<Vec<Presence>>; branches::Depth::COUNT],
     shown_switches: OnceLock<Vec<(String, Switch)>>,
-    route: OnceLock<(Route, String)>,
+    route: OnceLock<routes::Verdict>,
+    /// The route that a header takes from its includers.
+    lent_route: OnceLock<Option<routes::Verdict>>,
+    alias_count: OnceLock<usize>,
+    script: OnceLock<Box<scripts::Script>>,
+    map: OnceLock<Box<translator_map::Map>>,
 }
 
 /// Facts that follow from one file's text alone.

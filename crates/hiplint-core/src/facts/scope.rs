@@ -63,7 +63,7 @@ impl<'p> File<'p> {
             let mut scope: Vec<(FileId, Presence)> = Vec::new();
             let mut places: FxHashMap<Self, Option<usize>> =
                 self.closure().map(|f| (f, None)).collect();
-            for (file, presence) in roots.flat_map(Self::own_scope) {
+            for (file, presence) in roots.chain(self.forced_includes()).flat_map(Self::own_scope) {
                 let place = *places.entry(file).or_insert_with(|| {
                     scope.push((file.id, presence));
                     Some(scope.len() - 1)

@@ -4,7 +4,8 @@ use hiplint_mappings::platform;
 use hiplint_syntax::Branch;
 use hiplint_syntax::condition::{self, MacroState, Value};
 
-use crate::{File, Vendor};
+use super::scripts::Gate;
+use crate::{File, Route, Vendor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Switch {
@@ -17,7 +18,7 @@ pub enum Switch {
 }
 
 /// Words that may follow the platform's in the name of a switch.
-const TRAILING_WORDS: [&str; 17] = [
+pub(super) const TRAILING_WORDS: [&str; 17] = [
     "AVAILABLE",
     "BACKEND",
     "BUILD",
@@ -40,7 +41,7 @@ const NEGATIONS: [&str; 8] = ["NO", "NOT", "NON", "WITHOUT", "DISABLE", "DISABLE
 
 impl<'p> File<'p> {
     /// What a macro that the vendors do not define says about the platform: by the settings, else
-    /// by its name, else by what it guards in this file or its includes.
+    /// by its name, else by what it guards in this file or its includes, else by the build files.
     pub fn switch(self, name: &str) -> Option<Switch> {
         self.switch_among(name, self.closure())
     }
@@ -57,10 +58,28 @@ impl<'p> File<'p> {
         if matches!(named, Some(Switch::Platform(_) | Switch::OtherPlatform)) {
             return named;
         }
+        // PyTorch's translator turns it into `USE_ROCM`.
+        if name == "USE_CUDA" && self.own_route() == Route::Torch {
+            return None;
+        }
         let mut shown = files.clone().flat_map(|file| file.shown_switches());
         let shown = shown.find(|(own, _)| own == name).map(|&(_, switch)| switch);
         let is_cuda_twin = || has_amd_twin(name, files).then_some(Switch::Platform(Vendor::Nvidia));
-        named.or(shown).or_else(is_cuda_twin)
+        match self.build_gate(name) {
+            // A build may well give the HIP compiler a macro that is named for CUDA.
+            Some(gate) if name.contains("CUDA") && gate.only() == Some(Vendor::Amd) => shown,
+            Some(gate) => named.or(shown).or_else(|| by_gate(gate)).or_else(is_cuda_twin),
+            None => named.or(shown).or_else(is_cuda_twin),
+        }
+    }
+
+    /// The builds that define a macro on the command line, in a project that has a HIP build.
+    pub(super) fn build_gate(self, name: &str) -> Option<Gate> {
+        let gates = self.build_files().flat_map(|build| {
+            let definitions = build.script.definitions.iter().filter(|(own, _)| own == name);
+            definitions.map(move |&(_, gate)| gate.and(build.gate))
+        });
+        gates.reduce(Gate::or).filter(|_| self.has_hip_build())
     }
 
     /// The macros that this file lets choose between HIP's headers and others.
@@ -72,6 +91,14 @@ impl<'p> File<'p> {
             let branches = of_hip.filter_map(|include| self.syntax().branch_at(include.name.start));
             branches.filter_map(deciding_switch).collect()
         })
+    }
+}
+
+fn by_gate(gate: Gate) -> Option<Switch> {
+    match gate.only()? {
+        Vendor::Amd => gate.amd.map(|_| Switch::Platform(Vendor::Amd)),
+        Vendor::Nvidia if gate.nvidia.is_some() => Some(Switch::Platform(Vendor::Nvidia)),
+        Vendor::Nvidia => Some(Switch::Feature(Vendor::Nvidia)),
     }
 }
 

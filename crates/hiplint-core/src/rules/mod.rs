@@ -4,6 +4,7 @@ mod assumed_wave64;
 mod checker;
 mod compute_capability_check;
 mod constexpr_warp_size;
+mod cuda_names;
 mod cuda_only_guard;
 mod device_side_launch;
 mod error_code_clash;
@@ -21,6 +22,9 @@ mod removed_hip_macro;
 mod shared_memory_limit;
 mod spaced_launch_brackets;
 mod texture_fetch;
+mod unsupported_api;
+mod untranslated_error_symbol;
+mod untranslated_symbol;
 pub(crate) mod unused_suppression;
 mod vector_operator_clash;
 
@@ -30,6 +34,9 @@ pub use checker::{Checker, Report};
 
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
+    &untranslated_error_symbol::RULE,
+    &untranslated_symbol::RULE,
+    &unsupported_api::RULE,
     &compute_capability_check::RULE,
     &device_side_launch::RULE,
     &fp8_encoding::RULE,

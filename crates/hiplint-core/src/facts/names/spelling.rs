@@ -1,0 +1,190 @@
+//! The edits that make a CUDA name or header work on AMD.
+
+use hiplint_mappings::names::Kind;
+use hiplint_mappings::{Library, headers};
+use hiplint_syntax::Located;
+use rustc_hash::FxHashSet;
+
+use super::{Entry, Fate, Symbol, Use};
+use crate::{Edit, File, FixLevel, Route, Span, edits};
+
+/// How a fix should write a name.
+#[derive(Debug, Clone)]
+pub struct Spelling {
+    pub text: &'static str,
+    /// The map entry or alias that it needs. Several fixes may bring the same ones.
+    pub edits: Vec<Edit>,
+}
+
+/// Edits that give a symbol its meaning on AMD, and leave the CUDA build as it is.
+#[derive(Debug, Clone)]
+pub struct Bridge {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    /// The edits open a new branch for AMD, which other names should share.
+    pub opens_branch: bool,
+}
+
+impl<'p> File<'p> {
+    /// How a fix should write the CUDA name `cuda` in this file, so that it works wherever the
+    /// file is built. `None` if HIP has no counterpart and the project no alias.
+    pub fn spell(self, cuda: &str) -> Option<Spelling> {
+        let symbol = Symbol::named(cuda)?;
+        let plainly = |text| Some(Spelling { text, edits: Vec::new() });
+        if self.route() == Route::Hip {
+            return plainly(symbol.hip()?);
+        }
+        let is_aliased = || self.supplies(cuda).iter().any(|own| own.presence.on_amd());
+        match self.fate(symbol) {
+            Fate::Fine => plainly(symbol.text),
+            _ if is_aliased() => plainly(symbol.text),
+            Fate::Missing => None,
+            _ if self.route() == Route::Cuda => plainly(symbol.text),
+            _ => Some(Spelling { text: symbol.text, edits: self.bridge(&[symbol])?.edits }),
+        }
+    }
+
+    /// Map entries for these names if the project has a map, or else aliases.
+    pub fn bridge(self, symbols: &[Symbol<'_>]) -> Option<Bridge> {
+        let what = match symbols {
+            [only] => format!("`{}`", only.text),
+            _ => format!("{} names", symbols.len()),
+        };
+        let map = self.project().vendored_maps().next().filter(|_| self.route() == Route::Torch);
+        if let Some(map) = map.filter(|map| !self.settings().excludes(map.path())) {
+            let entry = |symbol: &Symbol<'_>| {
+                map.map_edit(
+                    symbol.text,
+                    &symbol.text.replacen(symbol.renamed_part(), symbol.hip()?, 1),
+                )
+            };
+            let edits = symbols.iter().map(entry).collect::<Option<_>>()?;
+            let title = format!("Add {what} to the translator's map");
+            return Some(Bridge { title, edits, opens_branch: false });
+        }
+        let (mut edits, mut lines) = (Vec::new(), String::new());
+        for &symbol in symbols {
+            let Entry::Name(name) = symbol.entry else { return None };
+            let hip = symbol.hip().filter(|hip| !hip.contains(':'))?;
+            let cuda = match self.fate(symbol) {
+                Fate::Mistranslated(into) => into,
+                _ => name.name,
+            };
+            let line = match name.kind {
+                Kind::Namespace => format!("namespace {hip} {{}}\nnamespace {cuda} = {hip};\n"),
+                _ if let Some(edit) = self.alias_in_header(cuda, hip) => {
+                    edits.push(edit);
+                    continue;
+                }
+                _ => format!("#define {cuda} {hip}\n"),
+            };
+            if !lines.contains(&line) {
+                lines += &line;
+            }
+        }
+        let opens_branch = !lines.is_empty();
+        edits.extend(opens_branch.then(|| self.guarded_lines(&lines)));
+        let title = format!("Alias {what} for HIP");
+        Some(Bridge { title, edits, opens_branch })
+    }
+
+    /// Has AMD include HIP's header where this use includes CUDA's.
+    pub fn include_for_both(self, used: Use<'p>) -> Option<Edit> {
+        let directive = used.token.directive()?;
+        let start = edits::line_start(self.text(), directive.span().start);
+        let line = Span::new(start, directive.span().end);
+        let (guard, cuda) = (self.amd_guard(), &self.text()[line]);
+        let text = match used.symbol.hip()? {
+            "" if self.route() == Route::Torch => format!("#ifndef USE_ROCM\n{cuda}\n#endif"),
+            "" => format!(
+                "{}\n{cuda}\n#endif",
+                guard.replace("defined", "!defined").replace("||", "&&")
+            ),
+            hip => format!("{guard}\n#include <{hip}>\n#else\n{cuda}\n#endif"),
+        };
+        Some(edits::replace(self.at(line), text))
+    }
+
+    /// How much trust it takes to write HIP's names in this file.
+    pub fn rename_level(self) -> FixLevel {
+        match self.route() {
+            Route::Hip if self.has_extension(&["cu", "cuh"]) => FixLevel::Unsafe,
+            Route::Hip => FixLevel::Safe,
+            _ => FixLevel::Manual,
+        }
+    }
+
+    /// Renames to HIP every name, namespace and header that has a counterpart and is not fenced
+    /// off from AMD, in conditions too, and includes HIP's runtime where nvcc did so unasked.
+    pub fn renames(self) -> Vec<Edit> {
+        let uses = self.cuda_uses(&Symbol::is_renamed);
+        let mut included = FxHashSet::default();
+        let mut renames: Vec<Edit> = Vec::new();
+        for used in &uses {
+            let branch = self.syntax().branch_at(used.token.span().start).map(|b| b.index());
+            let is_repeat =
+                used.symbol.is_header() && !included.insert((used.symbol.hip(), branch));
+            renames.extend(if is_repeat { removal(*used) } else { used.rename() });
+        }
+        let tests = self.syntax().branches().flat_map(|b| b.directive().operands().iter());
+        for token in tests.filter(|token| token.is_identifier()) {
+            let symbol = Symbol::named(token.text()).filter(|symbol| symbol.is_renamed());
+            let used = symbol.and_then(|symbol| self.use_at(symbol, token));
+            renames.extend(
+                used.filter(|_| self.definitions(token.text()).is_empty()).and_then(Use::rename),
+            );
+        }
+        if !uses.is_empty() && self.has_extension(&["cu"]) && !self.includes_runtime() {
+            renames.extend(edits::add_include(self, "<hip/hip_runtime.h>"));
+        }
+        renames
+    }
+
+    fn includes_runtime(self) -> bool {
+        let is_runtime = |name: &str| {
+            let hip = headers::cuda(name).map(|header| header.hip);
+            name == "hip/hip_runtime.h"
+                || hip == Some(headers::Replacement::Renamed("hip/hip_runtime.h"))
+        };
+        self.closure().any(|file| {
+            let mut includes =
+                file.includes().filter(|(i, own)| own.is_none() && !i.is_conditional);
+            includes.any(|(include, _)| is_runtime(file.header_name(include)))
+        })
+    }
+}
+
+impl<'p> Symbol<'p> {
+    fn renamed_part(self) -> &'p str {
+        if self.is_header() { self.text } else { self.listed() }
+    }
+
+    /// Whether its counterpart can behave differently, so that a person should look.
+    pub fn needs_a_look(self) -> bool {
+        self.library() == Library::Device
+            && self.text.to_ascii_lowercase().contains("fp8")
+            && !self.is_header()
+    }
+}
+
+impl Use<'_> {
+    /// Writes HIP's name or header in its place.
+    pub fn rename(self) -> Option<Edit> {
+        match (self.symbol.hip()?, self.symbol.is_header()) {
+            ("", _) => removal(self),
+            (header, true) => Some(edits::replace(self, format!("<{header}>"))),
+            (name, false) => Some(edits::replace(self, name.rsplit("::").next()?)),
+        }
+    }
+}
+
+/// Removes an include's line.
+fn removal(include: Use<'_>) -> Option<Edit> {
+    let (source, span) = include.token.directive()?.place();
+    let (start, end) = (span.start, span.end);
+    let lines = Span::new(
+        edits::line_start(source.text(), start),
+        edits::next_line_start(source.text(), end),
+    );
+    Some(edits::replace((source, lines), ""))
+}

@@ -1,0 +1,68 @@
+//! A header goes the way of the sources that include it.
+
+use rustc_hash::FxHashSet;
+
+use super::Verdict;
+use crate::facts::Presence;
+use crate::{File, Route};
+
+/// The search ends after this many sources that may take the header to AMD.
+const SOURCES_CONSULTED: usize = 8;
+
+impl File<'_> {
+    /// `None` where the header's own route stands.
+    pub(super) fn verdict_of_includers(self) -> Option<Verdict> {
+        let own = self.own_route();
+        if own == Route::Hip {
+            return None;
+        }
+        let (mut with_amd, mut without_amd) = (Vec::new(), None);
+        for source in self.including_sources() {
+            match source.own_route() {
+                Route::NvidiaOnly => without_amd = without_amd.or(Some(source)),
+                _ => with_amd.push(source),
+            }
+            if with_amd.len() == SOURCES_CONSULTED {
+                break;
+            }
+        }
+        let Some(&source) = with_amd.iter().min_by_key(|source| source.own_route()) else {
+            let reason =
+                |source: Self| format!("only the CUDA build includes it, from {}", source.path());
+            return without_amd.map(|source| (Route::NvidiaOnly, reason(source)));
+        };
+        let is_shared =
+            without_amd.is_some() || with_amd.iter().any(|s| s.own_route() == Route::Cuda);
+        let route = match (own, source.own_route()) {
+            (Route::Torch | Route::Hipify, _) | (_, Route::Cuda) | (Route::Dual, Route::Hip) => {
+                return None;
+            }
+            (_, Route::Hip) if is_shared => Route::Dual,
+            (_, route) => route,
+        };
+        (route != own).then(|| (route, format!("{} includes it", source.path())))
+    }
+
+    /// The sources that include it at any depth, other than in branches fenced off from AMD.
+    pub(super) fn including_sources(self) -> impl Iterator<Item = Self> {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::from_iter([self]));
+        let is_open = |presence: Presence| presence.on_amd() || presence.is_dropped();
+        let leads_to = move |includer: Self, header: Self| {
+            includer.included_files().any(|(own, presence)| own == header && is_open(presence))
+        };
+        let mut next: Option<(Self, _)> = None;
+        std::iter::from_fn(move || {
+            loop {
+                let (header, includers) = match &mut next {
+                    Some(next) => next,
+                    None => pending.pop().map(|file| next.insert((file, file.includers())))?,
+                };
+                match includers.find(|&file| !seen.contains(&file) && leads_to(file, *header)) {
+                    Some(file) if seen.insert(file) && file.is_header() => pending.push(file),
+                    Some(source) => return Some(source),
+                    None => next = None,
+                }
+            }
+        })
+    }
+}

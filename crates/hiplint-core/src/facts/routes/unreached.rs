@@ -1,0 +1,56 @@
+//! The files of a PyTorch extension that its translator passes over.
+
+use super::by_build::Evidence;
+use crate::facts::includes::{is_within, joined};
+use crate::{File, Route};
+
+/// Why PyTorch's translator never reaches a file.
+#[derive(Debug, Clone, Copy)]
+pub enum Unreached<'p> {
+    Extension,
+    /// It lies outside the folder of this `setup.py`.
+    OutsideBuildFolder(File<'p>),
+    /// It is neither beside its includer nor in the `include_dirs` of this `setup.py`.
+    NotInIncludeDirs(File<'p>),
+}
+
+impl<'p> File<'p> {
+    pub fn unreached_by_torch(self) -> Option<Unreached<'p>> {
+        if !self.is_header() || self.route() != Route::Torch {
+            return None;
+        }
+        let setups: Option<Vec<_>> = self
+            .including_sources()
+            .filter(|source| source.own_route() == Route::Torch)
+            .take(8)
+            .map(|source| Evidence::about(source).plain_extension())
+            .collect();
+        let setups = setups?;
+        let &setup = setups.first()?;
+        if !self.has_extension(&["h", "cuh", "hpp"]) {
+            Some(Unreached::Extension)
+        } else if setups.iter().any(|setup| setup.file_name() != "setup.py") {
+            None
+        } else if !setups.iter().any(|setup| is_within(self.folder(), setup.folder())) {
+            Some(Unreached::OutsideBuildFolder(setup))
+        } else {
+            let is_found = setups.iter().any(|&setup| self.is_found_by_translator(setup));
+            (!is_found).then_some(Unreached::NotInIncludeDirs(setup))
+        }
+    }
+
+    fn is_found_by_translator(self, setup: Self) -> bool {
+        let Some(include_dirs) = &setup.script().include_dirs else { return true };
+        self.includers().any(|includer| {
+            let mut includes = includer.includes().filter(|&(_, header)| header == Some(self));
+            includes.any(|(include, _)| {
+                let beside = include.is_quoted.then_some(includer.folder());
+                let mut folders = include_dirs.iter().map(String::as_str).chain(beside);
+                let name = includer.header_name(include);
+                // With no flag to find it by, the build has a way that we cannot see.
+                folders.any(|folder| joined(folder, name).as_deref() == Some(&**self.path()))
+                    || !setup.text().contains("-I")
+            })
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! PyTorch's translator: the release that a project needs, and a vendored copy of its map.
+
+use std::ops::Range;
+
+use hiplint_mappings::Version;
+use rustc_hash::FxHashMap;
+
+use super::scripts::{Lexeme, lex_python};
+use crate::{Edit, File, FileKind, Location, Project, Span, edits};
+
+pub(crate) const MAP_NAME: &str = "cuda_to_hip_mappings.py";
+const OLDEST_TORCH: Version = Version::new(2, 7);
+
+/// The entries of a `cuda_to_hip_mappings.py`, by CUDA name.
+pub(super) type Map = FxHashMap<String, Entry>;
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    /// From its `(` to its `)`.
+    whole: Range<usize>,
+    /// The two strings, without their quotes.
+    cuda: Range<usize>,
+    hip: Range<usize>,
+}
+
+impl Project {
+    /// The oldest PyTorch release that the project supports.
+    pub fn torch(&self) -> Version {
+        let required = || {
+            let is_manifest = |file: &File<'_>| {
+                matches!(file.file_name(), "setup.py" | "pyproject.toml" | "setup.cfg")
+                    || file.file_name() == "requirements.txt"
+            };
+            let mut manifests: Vec<_> =
+                self.files_of_kind(FileKind::Build).filter(is_manifest).collect();
+            let depth = |file: &File<'_>| file.path().matches('/').count();
+            manifests.sort_by_key(depth);
+            // Those of examples and documents, further down, have needs of their own.
+            let outermost = manifests.chunk_by(|a, b| depth(a) == depth(b)).next()?;
+            outermost.iter().filter_map(|file| required_torch(file.text())).min()
+        };
+        let detected = || *self.layout.torch.get_or_init(|| required().unwrap_or(OLDEST_TORCH));
+        self.settings().torch.unwrap_or_else(detected)
+    }
+
+    /// The project's copies of the translator's map, which replace the built-in one.
+    pub fn vendored_maps(&self) -> impl Iterator<Item = File<'_>> {
+        self.listing.ending_with(MAP_NAME).map(|id| self.by_id(id))
+    }
+}
+
+/// The lowest release in requirements such as `torch>=2.6`, `torch == 2.8.0` or `torch = "^2.4"`.
+fn required_torch(text: &str) -> Option<Version> {
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line));
+    let mentions =
+        lines.flat_map(|line| line.match_indices("torch").map(move |(at, _)| (line, at)));
+    let release = |(line, at): (&str, usize)| {
+        let before = line[..at].trim_end();
+        let rest = line[at + "torch".len()..].trim_start_matches([' ', '(']);
+        let starts_requirement = before.is_empty() || before.ends_with(['"', '\'']);
+        let rest = Some(rest)
+            .filter(|_| starts_requirement && rest.starts_with(['<', '>', '=', '~', '!']))?;
+        let rest = rest.strip_prefix("= \"").unwrap_or(rest);
+        let mut bounds = rest.split(['"', '\'', ';']).next()?.split(',').map(str::trim);
+        let lower = bounds.find(|bound| !bound.starts_with(['<', '!']))?;
+        let mut numbers = lower
+            .trim_start_matches(['>', '=', '~', '^', ' '])
+            .split(|c: char| !c.is_ascii_digit());
+        Some(Version::new(
+            numbers.next()?.parse().ok()?,
+            numbers.next().and_then(|n| n.parse().ok()).unwrap_or(0),
+        ))
+    };
+    mentions.filter_map(release).min()
+}
+
+impl<'p> File<'p> {
+    fn map(self) -> &'p Map {
+        self.layout().map.get_or_init(|| Box::new(read_map(self.text())))
+    }
+
+    /// What this vendored map turns `cuda` into, and where it says so.
+    pub(super) fn mapped(self, cuda: &str) -> Option<(&'p str, Span)> {
+        self.map()
+            .get(cuda)
+            .map(|entry| (&self.text()[entry.hip.clone()], entry.hip.clone().into()))
+    }
+
+    /// Makes this vendored map turn `cuda` into `hip`. A new entry copies the form of the one
+    /// whose name is most like it, and goes in front of that one.
+    pub(super) fn map_edit(self, cuda: &str, hip: &str) -> Option<Edit> {
+        let edit =
+            |span, text| Edit { location: Location { path: self.path().clone(), span }, text };
+        if let Some((_, span)) = self.mapped(cuda) {
+            return Some(edit(span, hip.to_owned()));
+        }
+        let likeness = |(name, entry): &(&String, &Entry)| {
+            let shared = name.bytes().zip(cuda.bytes()).take_while(|(a, b)| a == b).count();
+            (
+                name.ends_with(".h") == cuda.ends_with(".h"),
+                shared,
+                std::cmp::Reverse(entry.whole.start),
+            )
+        };
+        let (_, model) = self.map().iter().max_by_key(likeness)?;
+        let text = self.text();
+        let line = edits::line_start(text, model.whole.start as u32) as usize;
+        let indentation = &text[line..model.whole.start];
+        let parts = [
+            &text[model.whole.start..model.cuda.start],
+            cuda,
+            &text[model.cuda.end..model.hip.start],
+            hip,
+            &text[model.hip.end..model.whole.end],
+        ];
+        Some(match indentation.trim().is_empty() {
+            true => edit(Span::at(line as u32), format!("{indentation}{},\n", parts.concat())),
+            false => edit(Span::at(model.whole.start as u32), format!("{}, ", parts.concat())),
+        })
+    }
+}
+
+/// Reads `("cudaX", "hipX")` and `("cudaX", ("hipX", ...))`.
+fn read_map(text: &str) -> Map {
+    let lexemes: Vec<_> = lex_python(text).collect();
+    let inside = |lexeme: &Lexeme<'_>| {
+        let length = lexeme.string()?.len();
+        let start = lexeme.range.start + lexeme.text.find(['"', '\''])? + 1;
+        Some(start..start + length).filter(|range| text.get(range.clone()) == lexeme.string())
+    };
+    let entry = |lexemes: &[Lexeme<'_>]| {
+        const LONGEST: usize = 32;
+        let [open, cuda, comma, value, after, ..] = lexemes else { return None };
+        let cuda = inside(cuda).filter(|_| (open.text, comma.text) == ("(", ","))?;
+        let hip = inside(if value.text == "(" { after } else { value })?;
+        let mut nesting = 0;
+        let length = lexemes.iter().take(LONGEST).position(|lexeme| {
+            nesting += i32::from(lexeme.text == "(") - i32::from(lexeme.text == ")");
+            nesting == 0
+        })?;
+        Some((Entry { whole: open.range.start..lexemes[length].range.end, cuda, hip }, length))
+    };
+    let (mut map, mut at) = (Map::default(), 0);
+    while at < lexemes.len() {
+        if let Some((entry, length)) = entry(&lexemes[at..]) {
+            map.entry(text[entry.cuda.clone()].to_owned()).or_insert(entry);
+            at += length;
+        }
+        at += 1;
+    }
+    map
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn requirements_name_the_oldest_torch() {
+        for text in [
+            "install_requires=['numpy', 'torch>=2.6']",
+            "torch == 2.6.0+cu124  # torch>=1.0",
+            "dependencies = [\"torch<3,>=2.6\"]",
+            "torch = \"^2.6\"",
+        ] {
+            assert_eq!(required_torch(text), Some(Version::new(2, 6)), "{text}");
+        }
+        for text in ["torchvision>=0.20", "pytorch>=1.0", "\"torch\", \"numpy>=1.2\"", "torch<3"] {
+            assert_eq!(required_torch(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn both_formats_of_a_map_are_read() {
+        let text = "M = [('a', 'b'),\n# ('no', 'no'),\n(\n \"c\",\n (\"d\", \"kind\", API),\n)]";
+        let mut pairs: Vec<_> =
+            read_map(text).into_iter().map(|(k, e)| (k, &text[e.hip])).collect();
+        pairs.sort();
+        assert_eq!(pairs, [("a".to_owned(), "b"), ("c".to_owned(), "d")]);
+    }
+}

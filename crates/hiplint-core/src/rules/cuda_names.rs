@@ -1,0 +1,153 @@
+//! Reports CUDA names and headers that reach the HIP compiler. Three rules share this.
+
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use crate::facts::names::{Compiled, Fate, Symbol, Use};
+use crate::{File, Fix, FixLevel, Route, Severity};
+
+/// Whether HIP has the symbol under a name that nothing on the file's route gives it.
+pub(super) fn is_untranslated(file: File<'_>, symbol: Symbol<'_>) -> bool {
+    !matches!(file.fate(symbol), Fate::Fine | Fate::Missing)
+}
+
+/// The severity of a fault in a use, and the words that say when the build fails.
+fn outcome(compiled: Compiled) -> (Severity, &'static str) {
+    match compiled {
+        Compiled::Always => (Severity::Error, "the build for AMD fails"),
+        Compiled::OnceExpanded => {
+            (Severity::Warning, "the build for AMD fails once this macro is used")
+        }
+        _ => (Severity::Warning, "a build for AMD that takes this branch fails"),
+    }
+}
+
+/// Reports uses that HIP has no counterpart for.
+pub(super) fn report_missing<'p>(
+    checker: &mut Checker<'p>,
+    uses: &[Use<'p>],
+    is_certain: impl Fn(Use<'p>) -> bool,
+) {
+    let file = checker.file;
+    let mut advice = FxHashMap::default();
+    for (used, compiled) in file.compiled_on_amd(uses) {
+        let Use { symbol, .. } = used;
+        let (mut severity, fails) = outcome(compiled);
+        if file.route() == Route::Cuda || !is_certain(used) {
+            severity = Severity::Warning;
+        }
+        let mut message = format!("HIP has no counterpart of `{}`, so {fails}", symbol.text);
+        if let Some(advice) = advice.entry(symbol.text).or_insert_with(|| symbol.advice()) {
+            message = format!("{message}. {}", advice.trim_end_matches('.'));
+        }
+        checker.report(severity, used, message);
+    }
+}
+
+/// Reports uses that HIP spells otherwise, in a file that is built for AMD.
+pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>]) {
+    let file = checker.file;
+    let mut uses = file.compiled_on_amd(uses);
+    // Its author has told the releases apart.
+    uses.retain(|&(used, _)| {
+        !matches!(file.fate(used.symbol), Fate::TranslatedFrom(_))
+            || !used.conditions().any(|name| name.text().starts_with("TORCH_VERSION"))
+    });
+    let mut bridges = Bridges::new(file, uses.iter().map(|&(used, _)| used));
+    for &(used, compiled) in &uses {
+        let (severity, message) = describe(file, used.symbol, compiled);
+        let wants_fixes = checker.wants(FixLevel::Safe);
+        let mut report = checker.report(severity, used, message);
+        let at_least = if used.symbol.needs_a_look() { FixLevel::Unsafe } else { FixLevel::Safe };
+        let is_for_amd_alone = !used.presence.on_nvidia();
+        if file.route() == Route::Hip || is_for_amd_alone {
+            let level = if is_for_amd_alone { at_least } else { file.rename_level().max(at_least) };
+            report.fix(level, rename_title(used.symbol), || Some(used.rename()));
+        } else if wants_fixes && let Some(fix) = bridges.fix_for(used.symbol, at_least) {
+            report.shared_fix(Some(fix));
+        } else if used.symbol.is_header() {
+            let title = "Include it for CUDA alone, and HIP's header for AMD";
+            report.fix(at_least, title, || Some(file.include_for_both(used)));
+        }
+    }
+}
+
+pub(super) fn rename_title(symbol: Symbol<'_>) -> String {
+    match symbol.hip().unwrap_or_default() {
+        "" => "Remove the include".to_owned(),
+        hip if symbol.is_header() => format!("Include `{hip}`"),
+        hip => format!("Rename to `{hip}`"),
+    }
+}
+
+fn describe(file: File<'_>, symbol: Symbol<'_>, compiled: Compiled) -> (Severity, String) {
+    let (severity, fails) = outcome(compiled);
+    let cuda = symbol.text;
+    let on_hip = match symbol.hip().unwrap_or_default() {
+        "" => "HIP needs no such header".to_owned(),
+        hip if symbol.is_header() => format!("HIP's is `{hip}`"),
+        hip => format!("HIP calls it `{}`", cuda.replacen(symbol.listed(), hip, 1)),
+    };
+    let cause = match (file.fate(symbol), file.route()) {
+        (Fate::TranslatedFrom(release), _) => {
+            let oldest = file.project().torch();
+            let message = format!(
+                "PyTorch translates `{cuda}` only from {release}, so with PyTorch {oldest} {fails}"
+            );
+            return (Severity::Warning, message);
+        }
+        (Fate::Mistranslated(into), _) => {
+            format!("The translator turns `{cuda}` into `{into}`, which HIP lacks")
+        }
+        // The table describes one release of hipify, and the project may use a later one.
+        (_, Route::Hipify) => {
+            let message = format!("Not every release of hipify translates `{cuda}`; {on_hip}");
+            return (Severity::Warning, message);
+        }
+        (_, Route::Torch) => match file.project().vendored_maps().next() {
+            Some(map) => format!("The map in {} lacks `{cuda}`", map.path()),
+            None => format!("PyTorch's translator does not know `{cuda}`"),
+        },
+        _ if symbol.is_header() => format!("ROCm has no `{cuda}`"),
+        (_, Route::Dual) => format!("`{cuda}` has no alias for HIP"),
+        _ => format!("`{cuda}` is CUDA's name"),
+    };
+    (severity, format!("{cause}, so {fails}; {on_hip}"))
+}
+
+/// The fixes that keep the CUDA build, worked out once for each name.
+struct Bridges<'p> {
+    file: File<'p>,
+    /// The names that can share a new branch for AMD.
+    names: Vec<Symbol<'p>>,
+    by_name: FxHashMap<&'p str, Option<Fix>>,
+    shared: Option<Fix>,
+}
+
+impl<'p> Bridges<'p> {
+    fn new(file: File<'p>, uses: impl Iterator<Item = Use<'p>>) -> Self {
+        let mut names: Vec<_> = uses.filter(|u| u.presence.on_nvidia()).map(|u| u.symbol).collect();
+        names.retain(|&name| {
+            !name.is_header() && !name.needs_a_look() && !name.listed().contains(':')
+        });
+        names.sort_by_key(|name| name.text);
+        names.dedup();
+        Self { file, names, by_name: FxHashMap::default(), shared: None }
+    }
+
+    fn fix_for(&mut self, symbol: Symbol<'p>, level: FixLevel) -> Option<Fix> {
+        let Self { file, names, by_name, shared } = self;
+        let make = |symbols: &[Symbol<'p>]| {
+            let bridge = file.bridge(symbols)?;
+            Some((file.project().make_fix(bridge.title, level, bridge.edits)?, bridge.opens_branch))
+        };
+        let fix = by_name.entry(symbol.text).or_insert_with(|| match make(&[symbol])? {
+            (_, true) if level == FixLevel::Safe => {
+                *shared = shared.take().or_else(|| Some(make(names)?.0));
+                shared.clone()
+            }
+            (fix, _) => Some(fix),
+        });
+        fix.clone()
+    }
+}

@@ -1,0 +1,118 @@
+use hiplint_mappings::platform::{self, PlatformMacro};
+use hiplint_mappings::{Availability, FirstRelease, Library, Version, names};
+use hiplint_syntax::Token;
+
+use super::cuda_names::report_missing;
+use super::{Checker, declare_rule};
+use crate::facts::names::{Entry, Fate, Symbol, Use};
+use crate::{File, Severity};
+
+declare_rule! {
+    /// A CUDA name or header that HIP lacks, or lacks in the oldest ROCm release that you support.
+    ///
+    /// ## Why it matters
+    /// Translators leave such a name as it is, or rename it to something that does not exist, and
+    /// the build for AMD fails. It takes a person to choose the substitute. This covers runtime and
+    /// library calls, intrinsics such as `__nanosleep` and `__dp4a`, `nvcuda::wmma`, parts of
+    /// cooperative groups, and struct fields.
+    ///
+    /// It is an error in a file that is built for AMD, and a warning in one that is not ported yet,
+    /// in a branch that depends on a build option, or in a macro that nothing uses. What a later
+    /// ROCm release added is a warning that names that release; set `rocm` if you require it.
+    ///
+    /// ## Example
+    /// ```cpp
+    /// __device__ void fail() { __trap(); }
+    /// ```
+    ///
+    /// ```cpp
+    /// #ifdef __HIP_PLATFORM_AMD__
+    /// #define __trap() __builtin_trap()
+    /// #endif
+    /// __device__ void fail() { __trap(); }
+    /// ```
+    ///
+    /// ## Fix
+    /// None. For common names the message says what to do instead.
+    ///
+    /// ## Not reported
+    /// - Names for which the project supplies its own function or macro on AMD.
+    /// - Branches that AMD does not compile, or that need an option for an NVIDIA library, such
+    ///   as `#ifdef USE_CUDNN`.
+    /// - A newer name under a test of the ROCm release.
+    /// - `__ldca`, `__ldcg` and `__ldcs` on `half` values, which HIP has.
+    /// - Error codes that HIP lacks (`untranslated-error-symbol`).
+    "unsupported-api", check
+}
+
+/// HIP has these for `__half` and `__half2` only.
+const HALF_LOADS: [&str; 3] = ["__ldca", "__ldcg", "__ldcs"];
+
+fn check(checker: &mut Checker<'_>) {
+    let file = checker.file;
+    let oldest = file.settings().rocm;
+    let uses = file.cuda_uses(&|symbol| match symbol.availability(oldest) {
+        Availability::Always => false,
+        Availability::From(first) => is_too_new(first, oldest),
+        Availability::Never => !symbol.is_error_code() && file.fate(symbol) == Fate::Missing,
+    });
+    let (mut missing, mut newer): (Vec<_>, Vec<_>) =
+        uses.into_iter().partition(|used| used.symbol.hip().is_none());
+    missing.retain(|used| !HALF_LOADS.contains(&used.symbol.text) || !loads_half(used.token));
+    report_missing(checker, &missing, |used| {
+        // AMD's port of libcu++ is a package of its own, which the project may well use.
+        used.symbol.library() != Library::Libcudacxx && !HALF_LOADS.contains(&used.symbol.text)
+    });
+
+    newer.extend(newer_hip_names(file, oldest));
+    newer.retain(|used| !used.conditions().any(|name| tests_release(name.text())));
+    newer.sort_by_key(|used| used.token.span());
+    for (used, _) in file.compiled_on_amd(&newer) {
+        let Availability::From(first) = used.symbol.availability(oldest) else { continue };
+        let name = used.symbol.text;
+        let what = match used.symbol.hip().filter(|&hip| hip != name) {
+            Some(hip) => format!("`{hip}`, HIP's `{name}`,"),
+            None => format!("`{name}`"),
+        };
+        let mut message = format!("{what} needs {first}, so the build fails with ROCm {oldest}");
+        if let Some(advice) = used.symbol.advice() {
+            message = format!("{message}. {}", advice.trim_end_matches('.'));
+        }
+        checker.report(Severity::Warning, used, message);
+    }
+}
+
+/// Where the tables only know that a later minor release has a name, the oldest may have it too.
+fn is_too_new(first: FirstRelease, oldest: Version) -> bool {
+    first.version > oldest && (first.exact || first.version.major > oldest.major)
+}
+
+fn tests_release(name: &str) -> bool {
+    matches!(platform::find(name), Some(PlatformMacro::RocmVersion { .. }))
+        || (name.contains("VERSION") && (name.contains("ROCM") || name.contains("HIP")))
+}
+
+/// The uses of counterparts that the file already spells as HIP does.
+fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
+    let mut uses = Vec::new();
+    let is_hips = |name: &&str| name.starts_with("hip") || name.starts_with("HIP");
+    for text in file.syntax().names().filter(is_hips) {
+        let is_newer = |name: &names::CudaName| name.since.is_some_and(|at| is_too_new(at, oldest));
+        let Some(name) = names::hip(text).next().filter(|_| names::hip(text).all(|n| is_newer(&n)))
+        else {
+            continue;
+        };
+        let symbol = Symbol { text, entry: Entry::Name(name) };
+        uses.extend(file.uses_of(symbol));
+    }
+    uses
+}
+
+/// Whether the argument, or a variable in it, is spelled with a half type.
+fn loads_half(call: Token<'_>) -> bool {
+    let is_half = |token: Token<'_>| token.text().to_ascii_lowercase().contains("half");
+    let arguments = call.parenthesized().into_iter().flat_map(|list| list.iter());
+    arguments.filter(|token| token.is_identifier()).any(|token| {
+        is_half(token) || token.variable().is_some_and(|variable| variable.ty().iter().any(is_half))
+    })
+}
