@@ -39,19 +39,23 @@ impl<'p> File<'p> {
         if file == self {
             return self.presence_at(offset);
         }
-        file.presence_to_depth(offset, Depth::TwiceDerived)
+        file.unless_dropped(offset, file.presence_to_depth(offset, Depth::TwiceDerived))
     }
 
     /// The builds that compile this file at `offset`. A directive such as `#else` belongs to what
     /// is around its branch.
     pub fn presence_at(self, offset: u32) -> Presence {
+        self.unless_dropped(offset, self.presence_of_branch_at(offset))
+    }
+
+    pub(super) fn presence_of_branch_at(self, offset: u32) -> Presence {
         let depth = if self.is_header() { Depth::WithIncluders } else { Depth::TwiceDerived };
         self.presence_to_depth(offset, depth).and(Presence::surely(self.reach()))
     }
 
     /// The builds that compile the inside of one of this file's branches.
     pub fn branch_presence(self, branch: Branch<'p>) -> Presence {
-        self.presence_at(branch.span().start)
+        self.presence_of_branch_at(branch.span().start)
     }
 
     pub(super) fn presence_to_depth(self, offset: u32, depth: Depth) -> Presence {

@@ -3,6 +3,7 @@
 //! A question about a handle is put to the file that is being checked, wherever the handle is:
 //! that file's includes fill in what a header does not include itself.
 
+mod arguments;
 mod assembly;
 mod branches;
 mod builds;
@@ -38,7 +39,7 @@ pub use self::scope::{Definition, Definitions};
 pub use self::sides::Side;
 pub use self::switches::Switch;
 use crate::File;
-use crate::project::FileId;
+use crate::project::{FileId, NameHash};
 
 /// Facts that depend only on the sources' directives and on the build files. They outlive edits
 /// to other text, so they hold no offsets into sources.
@@ -72,7 +73,14 @@ struct FileLayout {
 #[derive(Default)]
 pub(crate) struct TextFacts {
     width_candidates: OnceLock<Vec<u32>>,
-    mentions_lanes: OnceLock<bool>,
+    lane_names: OnceLock<Vec<NameHash>>,
+    selectors: OnceLock<Vec<u32>>,
+}
+
+/// Facts about one file that any change to the project may outdate.
+#[derive(Default)]
+pub(crate) struct SnapshotFacts {
+    dropped_arguments: OnceLock<arguments::DroppedArguments>,
 }
 
 impl Layout {

@@ -90,6 +90,19 @@ impl<'p> File<'p> {
         if own.is_empty() { self.definitions_in(name, self.borrowed_scope()) } else { own }
     }
 
+    /// The macros with this name that the file sees without help from an includer.
+    pub(super) fn own_macros(self, name: &str) -> Definitions<'p> {
+        let hash = NameHash::of(name);
+        let mut found = Definitions::new();
+        for (file, included) in self.own_scope().filter(|(file, _)| file.may_define(hash)) {
+            for item in file.items_named(name, hash).filter(|item| item.kind() == ItemKind::Macro) {
+                let presence = file.presence_to_depth(item.place().1.start, Depth::TwiceDerived);
+                found.push(Definition { item, presence: included.and(presence) });
+            }
+        }
+        found
+    }
+
     fn definitions_in(
         self,
         name: &str,
@@ -101,7 +114,7 @@ impl<'p> File<'p> {
             for item in file.items_named(name, hash) {
                 let offset = item.name().map_or(0, |name| name.span().start);
                 let presence = if file == self {
-                    self.presence_at(offset)
+                    self.presence_of_branch_at(offset)
                 } else {
                     included.and(file.presence_to_depth(offset, Depth::TwiceDerived))
                 };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hiplint_syntax::{Item, Located, Skim, SourceFile};
 
 use super::{Entry, FileId, NameHash, Project};
-use crate::facts::TextFacts;
+use crate::facts::{SnapshotFacts, TextFacts};
 use crate::{FileKind, FilePath, MAX_FILE_BYTES, Settings, Span};
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,10 @@ impl<'p> File<'p> {
 
     pub(crate) fn text_facts(self) -> &'p TextFacts {
         &self.entry().facts
+    }
+
+    pub(crate) fn snapshot_facts(self) -> &'p SnapshotFacts {
+        self.project.snapshot_facts[self.id.index()].get_or_init(Box::default)
     }
 
     pub fn project(self) -> &'p Project {

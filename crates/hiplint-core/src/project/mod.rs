@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | `Entry` | one file's text | any change to other files |
 //! | `Layout` | the directives of all sources, and the build files | any edit outside directives |
+//! | `SnapshotFacts` | anything | until the next change |
 //! | a rule's own caches | anything | one check of one file |
 
 mod entry;
@@ -13,7 +14,7 @@ mod file;
 mod listing;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hiplint_syntax::Located;
 
@@ -21,7 +22,7 @@ use self::entry::Entry;
 pub(crate) use self::entry::NameHash;
 pub use self::file::File;
 pub(crate) use self::listing::{FileId, Listing};
-use crate::facts::Layout;
+use crate::facts::{Layout, SnapshotFacts};
 use crate::{FileKind, FilePath, Settings, Sources, threads};
 
 /// Immutable, and cheap to clone.
@@ -32,6 +33,7 @@ pub struct Project {
     pub(crate) listing: Arc<Listing>,
     entries: Arc<[Arc<Entry>]>,
     pub(crate) layout: Arc<Layout>,
+    snapshot_facts: Arc<[OnceLock<Box<SnapshotFacts>>]>,
 }
 
 impl Project {
@@ -47,8 +49,9 @@ impl Project {
     ) -> Self {
         let layout = Arc::new(Layout::new(files.len()));
         let entries = files.values().cloned().collect();
+        let snapshot_facts = files.keys().map(|_| OnceLock::new()).collect();
         let listing = Arc::new(Listing::new(files.into_keys().collect()));
-        Self { sources, settings, listing, entries, layout }
+        Self { sources, settings, listing, entries, layout, snapshot_facts }
     }
 
     /// The project with other text in these files, which may be new. `None` asks the sources
@@ -74,7 +77,8 @@ impl Project {
             }
         }
         if added_or_removed.is_empty() {
-            let mut next = Self { entries: entries.into(), ..self.clone() };
+            let snapshot_facts = entries.iter().map(|_| OnceLock::new()).collect();
+            let mut next = Self { entries: entries.into(), snapshot_facts, ..self.clone() };
             if !changed.iter().all(|&id| self.by_id(id).has_layout_of(next.by_id(id))) {
                 next.layout = Arc::new(Layout::new(next.entries.len()));
             }

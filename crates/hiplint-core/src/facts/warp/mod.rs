@@ -15,6 +15,7 @@ mod masks;
 mod meaning;
 mod naming;
 mod operations;
+mod relevance;
 mod summary;
 mod verdicts;
 mod widths;
@@ -23,7 +24,6 @@ use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use hiplint_mappings::lanes;
 use hiplint_syntax::{Item, ItemKind, Located, Token, Variable};
 use rustc_hash::FxHashMap;
 
@@ -41,9 +41,12 @@ use crate::File;
 /// The warp facts as one file sees them. They can be asked about items in other files too.
 pub struct Warps<'p> {
     pub file: File<'p>,
+    relevance: OnceCell<relevance::Relevance>,
     widths: OnceCell<widths::Table<'p>>,
     file_evidence: OnceCell<Option<Token<'p>>>,
     summaries: Memo<Item<'p>, Rc<Summary<'p>>>,
+    /// The summary of all that has nothing to do with lanes.
+    idle: Rc<Summary<'p>>,
     callees: Memo<operations::CalleeKey<'p>, Rc<[Item<'p>]>>,
     meanings: Memo<Variable<'p>, Option<Meaning>>,
     assumptions: Memo<Item<'p>, Rc<[Assumption<'p>]>>,
@@ -54,9 +57,11 @@ impl<'p> Warps<'p> {
     pub fn new(file: File<'p>) -> Self {
         Self {
             file,
+            relevance: OnceCell::new(),
             widths: OnceCell::new(),
             file_evidence: OnceCell::new(),
             summaries: Memo::default(),
+            idle: Rc::default(),
             callees: Memo::default(),
             meanings: Memo::default(),
             assumptions: Memo::default(),
@@ -66,8 +71,7 @@ impl<'p> Warps<'p> {
 
     /// The file's functions and macros, or none if nothing that it sees has to do with lanes.
     pub fn bodies(&self) -> impl Iterator<Item = Item<'p>> + use<'p> {
-        let is_relevant = self.file.scope().any(|(file, _)| file.mentions_lanes());
-        let items = is_relevant.then(|| self.file.syntax().items()).into_iter().flatten();
+        let items = self.sees_lanes().then(|| self.file.syntax().items()).into_iter().flatten();
         items.filter(|item| matches!(item.kind(), ItemKind::Function | ItemKind::Macro))
     }
 
@@ -80,16 +84,6 @@ impl<'p> Warps<'p> {
     /// The AMD builds that may compile a handle.
     pub fn amd_builds(&self, handle: impl Located<'p>) -> Builds {
         self.file.presence(handle).may & Builds::AMD
-    }
-}
-
-impl File<'_> {
-    fn mentions_lanes(self) -> bool {
-        *self.text_facts().mentions_lanes.get_or_init(|| {
-            let is_about_lanes =
-                |name| naming::speaks_of_warps(name) || lanes::operation(name).is_some();
-            self.syntax().names().any(is_about_lanes)
-        })
     }
 }
 

@@ -30,10 +30,21 @@ impl Words {
     }
 }
 
+/// Each run of four bytes, with letters in lower case.
+fn quads(text: &[u8]) -> impl Iterator<Item = [u8; 4]> {
+    text.array_windows().map(|quad| (u32::from_le_bytes(*quad) | 0x2020_2020).to_le_bytes())
+}
+
 /// Whether a name or a comment speaks of warps or lanes at all.
 pub(super) fn speaks_of_warps(text: &(impl AsRef<[u8]> + ?Sized)) -> bool {
-    let lowered = |word: &[u8; 4]| (u32::from_le_bytes(*word) | 0x2020_2020).to_le_bytes();
-    text.as_ref().array_windows().any(|word| matches!(&lowered(word), b"warp" | b"wave" | b"lane"))
+    quads(text.as_ref()).any(|quad| matches!(&quad, b"warp" | b"wave" | b"lane"))
+}
+
+/// That, or of shuffles, ballots or reductions.
+pub(super) fn hints_at_lanes(name: &str) -> bool {
+    quads(name.as_bytes()).any(|quad| {
+        matches!(&quad, b"warp" | b"wave" | b"lane" | b"shfl" | b"shuf" | b"ball" | b"redu")
+    })
 }
 
 /// Whether the name says "the size of a hardware warp": `WARP_SIZE`, `kWarp`, `lanes_per_wave`.

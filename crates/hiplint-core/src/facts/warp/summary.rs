@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hiplint_mappings::lanes::Kind;
+use hiplint_mappings::lanes::{self, Kind};
 use hiplint_syntax::{Expr, Item, Token};
 
 use super::{Extent, Operation, Warps, naming};
@@ -69,6 +69,9 @@ impl<'p> Evidence<'p> {
 
 impl<'p> Warps<'p> {
     pub fn summary(&self, item: Item<'p>) -> Rc<Summary<'p>> {
+        if !self.may_use_lanes(item) {
+            return self.idle.clone();
+        }
         self.summaries.get(item, || {
             let mut summary = Summary::default();
             for token in
@@ -110,7 +113,7 @@ impl<'p> Warps<'p> {
         // A kernel may be the first argument of a launch macro.
         let may_be_callee =
             matches!(after, "(" | "<" | "<<<" | "::") || (after == "," && name.follows("("));
-        if !may_be_callee || is_keyword(name.text()) {
+        if !may_be_callee || name.is("constexpr") || !self.may_lead_to_lanes(name) {
             return;
         }
         if let Some(operation) =
@@ -159,26 +162,11 @@ impl<'p> Warps<'p> {
             _ => false,
         });
         let is_width_argument = node.as_argument().is_some_and(|(call, position)| {
-            let shape =
-                call.name().and_then(|name| hiplint_mappings::lanes::operation(name.text()));
+            let shape = call.name().and_then(|name| lanes::operation(name.text()));
             shape.is_some_and(|shape| shape.width == Some(position))
         });
         is_compared || is_width_argument
     }
-}
-
-fn is_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "if" | "for"
-            | "while"
-            | "switch"
-            | "return"
-            | "sizeof"
-            | "static_cast"
-            | "reinterpret_cast"
-            | "std"
-    )
 }
 
 /// `__lane_id() & 31` and the like: the author is keeping groups within the wave.
