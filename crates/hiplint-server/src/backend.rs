@@ -61,7 +61,7 @@ impl Backend {
         &self.started().session
     }
 
-    fn look_at_disk(&self, changed: Vec<PathBuf>) {
+    fn update_projects(&self, changed: Vec<PathBuf>) {
         drop(self.started().disk_events.send(changed));
     }
 
@@ -160,7 +160,7 @@ impl LanguageServer for Backend {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        self.look_at_disk(uri::to_path(&params.text_document.uri).into_iter().collect());
+        self.update_projects(uri::to_path(&params.text_document.uri).into_iter().collect());
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -168,12 +168,12 @@ impl LanguageServer for Backend {
         if session.document(&uri).is_some() {
             session.update(|editor| drop(editor.documents.remove(&uri)));
             session.reports.closed(session, &uri);
-            self.look_at_disk(Vec::new());
+            self.update_projects(Vec::new());
         }
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        self.look_at_disk(params.changes.iter().filter_map(|e| uri::to_path(&e.uri)).collect());
+        self.update_projects(params.changes.iter().filter_map(|e| uri::to_path(&e.uri)).collect());
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
@@ -182,7 +182,7 @@ impl LanguageServer for Backend {
             editor.folders.retain(|folder| !removed.contains(folder));
             editor.folders.extend(folder_paths(&params.event.added));
         });
-        self.look_at_disk(Vec::new());
+        self.update_projects(Vec::new());
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {

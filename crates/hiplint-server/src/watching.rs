@@ -19,31 +19,36 @@ const PAUSE_WITH_EVENTS: Duration = Duration::from_secs(5);
 const PAUSE_WITHOUT_EVENTS: Duration = Duration::from_secs(1);
 /// On a large project or a slow disk, the pause is this many times as long as one look.
 const PAUSE_PER_LOOK: u32 = 100;
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
-/// Send the paths that changed. An empty list asks for a look now.
+/// Send the paths that changed. Each message, even an empty one, also has roots found anew.
 pub fn start(session: Arc<Session>) -> Sender<Vec<PathBuf>> {
     let (sender, events) = mpsc::channel::<Vec<PathBuf>>();
     let shortest =
         if session.features.watches_files { PAUSE_WITH_EVENTS } else { PAUSE_WITHOUT_EVENTS };
     threads::spawn("disk", move || {
-        let mut pause = shortest;
+        let mut next_look = Instant::now() + shortest;
         loop {
-            let first = match events.recv_timeout(pause) {
+            let wait = next_look.saturating_duration_since(Instant::now());
+            let first = match events.recv_timeout(wait) {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
             let was_asked = first.is_some();
             let mut paths: Vec<_> = first.into_iter().chain(events.try_iter()).flatten().collect();
-            threads::contain(|| {
-                let start = Instant::now();
+            let start = Instant::now();
+            if start >= next_look {
                 paths.extend(session.projects.poll());
-                pause = shortest.max(start.elapsed() * PAUSE_PER_LOOK);
-                if was_asked || !paths.is_empty() {
+                let pause = (start.elapsed() * PAUSE_PER_LOOK).clamp(shortest, LONGEST_PAUSE);
+                next_look = Instant::now() + pause;
+            }
+            if was_asked || !paths.is_empty() {
+                threads::contain(|| {
                     session.projects.regroup(&session.editor());
                     session.projects.changed_on_disk(&session, &paths);
                     session.reports.recheck_all();
-                }
-            });
+                });
+            }
         }
     });
     sender

@@ -1,0 +1,115 @@
+//! Quick fixes and source actions.
+
+use serde_json::{Value, json};
+
+use crate::editor::{Editor, codes, full_edits};
+use crate::text::{after, change_of};
+use crate::{ERROR_NAME, ERROR_NAME_FIXED, ERROR_RULE, WARP, WARP_RULE};
+
+const FIX_ALL: &str = "source.fixAll.hiplint";
+
+/// The fix changes the helper's parameter, and so its caller too.
+const HELPER: &str = "\
+#include <cstring>
+inline bool is_full(const char* text) { return strcmp(text, \"out of memory\") == 0; }
+";
+const CALLER: &str = "\
+#include \"helper.h\"
+bool retry(hipError_t status) { return is_full(hipGetErrorString(status)); }
+";
+
+#[test]
+fn a_safe_fix_is_preferred_and_carries_its_edit() {
+    let source = format!("/*é😀*/ {ERROR_NAME}").replace('\n', "\r\n");
+    for capabilities in [json!({}), full_edits()] {
+        let is_versioned = capabilities == full_edits();
+        let mut editor = Editor::start(&[("a.hip", &source)], capabilities);
+        editor.open("a.hip");
+        let fix = &editor.actions("a.hip", 0, Some("quickfix"))[0];
+        assert_eq!(after(fix, "a.hip", &source), source.replace("cuda", "hip"));
+        assert_eq!(fix["isPreferred"], true);
+        assert_eq!(codes(fix["diagnostics"].as_array().unwrap()), [ERROR_RULE]);
+        let version = &fix["edit"]["documentChanges"][0]["textDocument"]["version"];
+        assert_eq!(*version, json!(is_versioned.then_some(1)));
+    }
+}
+
+#[test]
+fn an_unsafe_fix_is_offered_on_its_line_and_not_preferred() {
+    let mut editor = Editor::start(&[("a.hip", WARP)], json!({}));
+    editor.open("a.hip");
+    assert!(editor.actions("a.hip", 0, Some("quickfix")).is_empty());
+    let fix = &editor.actions("a.hip", 2, Some("quickfix"))[0];
+    assert_eq!(fix["isPreferred"], false);
+    assert!(after(fix, "a.hip", WARP).contains("threadIdx.x % warpSize"));
+}
+
+#[test]
+fn the_last_quick_fix_suppresses_the_finding() {
+    let mut editor = Editor::start(&[("a.hip", WARP)], json!({}));
+    editor.open("a.hip");
+    let suppressed =
+        after(editor.actions("a.hip", 2, Some("quickfix")).last().unwrap(), "a.hip", WARP);
+    assert!(suppressed.contains(&format!("// hiplint: ignore[{WARP_RULE}]")));
+    editor.replace("a.hip", 2, &suppressed);
+    assert!(editor.published("a.hip", 2).is_empty());
+}
+
+#[test]
+fn fix_all_applies_the_safe_fixes_and_never_ports() {
+    let source = [ERROR_NAME, WARP, ERROR_NAME].concat();
+    let mut editor = Editor::start(&[("a.hip", &source), ("b.cu", ERROR_NAME)], json!({}));
+    editor.open("a.hip");
+    let actions = editor.actions("a.hip", 0, Some("source.fixAll"));
+    assert_eq!(actions.iter().map(|action| &action["kind"]).collect::<Vec<_>>(), [FIX_ALL]);
+    assert_eq!(
+        after(&actions[0], "a.hip", &source),
+        [ERROR_NAME_FIXED, WARP, ERROR_NAME_FIXED].concat()
+    );
+    editor.open("b.cu");
+    assert!(editor.actions("b.cu", 0, Some("source.fixAll")).is_empty());
+}
+
+#[test]
+fn an_action_is_resolved_for_the_text_of_that_moment() {
+    let mut capabilities = full_edits();
+    capabilities["textDocument"] =
+        json!({ "codeAction": { "resolveSupport": { "properties": ["edit"] } } });
+    let mut editor = Editor::start(&[("a.hip", ERROR_NAME)], capabilities);
+    editor.open("a.hip");
+    let offered =
+        editor.actions("a.hip", 0, None).into_iter().find(|a| a["kind"] == FIX_ALL).unwrap();
+    assert_eq!(offered["edit"], Value::Null);
+
+    let moved = format!("\n\n{ERROR_NAME}");
+    editor.replace("a.hip", 2, &moved);
+    let resolved = editor.request("codeAction/resolve", offered);
+    assert_eq!(change_of(&resolved, "a.hip")["textDocument"]["version"], 2);
+    assert_eq!(after(&resolved, "a.hip", &moved), format!("\n\n{ERROR_NAME_FIXED}"));
+}
+
+#[test]
+fn a_fix_across_files_fits_the_newest_text_of_each() {
+    let mut editor = Editor::start(&[("helper.h", HELPER), ("a.hip", CALLER)], full_edits());
+    editor.open("helper.h");
+    assert_eq!(codes(&editor.published("helper.h", 1)), ["error-text-match"]);
+    let assert_fits = |editor: &mut Editor, caller: &str, version: Value| {
+        let fix = &editor.actions("helper.h", 1, Some("quickfix"))[0];
+        assert!(after(fix, "helper.h", HELPER).contains("== hipErrorOutOfMemory"));
+        assert_eq!(
+            after(fix, "a.hip", caller),
+            caller.replace("hipGetErrorString(status)", "status")
+        );
+        assert_eq!(change_of(fix, "a.hip")["textDocument"]["version"], version);
+    };
+    assert_fits(&mut editor, CALLER, Value::Null);
+
+    // Nobody tells the server of this change.
+    let on_disk = format!("// on the disk\n{CALLER}");
+    editor.write("a.hip", &on_disk);
+    assert_fits(&mut editor, &on_disk, Value::Null);
+
+    let unsaved = format!("\n\n\n{CALLER}");
+    editor.open_as("a.hip", "hip", &unsaved);
+    assert_fits(&mut editor, &unsaved, json!(1));
+}
