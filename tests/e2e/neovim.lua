@@ -43,7 +43,7 @@ end
 
 --- Opens a file, and puts the cursor on its finding.
 local function open(name, rule)
-  vim.cmd.edit(vim.fn.fnameescape(project .. '/' .. name))
+  vim.cmd.drop(vim.fn.fnameescape(project .. '/' .. name))
   local finding = wait_for_finding(rule)
   vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
   return finding
@@ -82,6 +82,12 @@ io.write('Neovim ', tostring(vim.version()), '\n')
 vim.opt.shortmess:append('FW')
 vim.opt.runtimepath:prepend(plugin)
 vim.cmd('runtime! ftdetect/hip.lua')
+local exit_code
+vim.lsp.config('hiplint', {
+  on_exit = function(code)
+    exit_code = code
+  end,
+})
 vim.lsp.enable('hiplint')
 
 test('a diagnostic, at its place after an emoji, and its quick fix', function()
@@ -162,7 +168,8 @@ test('the one file is enough', function()
   local config = vim.fn.tempname()
   vim.fn.mkdir(config .. '/nvim/lsp', 'p')
   assert(vim.uv.fs_copyfile(plugin .. '/lsp/hiplint.lua', config .. '/nvim/lsp/hiplint.lua'))
-  vim.fn.writefile({ "vim.lsp.enable('hiplint')" }, config .. '/nvim/init.lua')
+  local init = { "vim.filetype.add({ extension = { hip = 'hip' } })", "vim.lsp.enable('hiplint')" }
+  vim.fn.writefile(init, config .. '/nvim/init.lua')
   local probe = 'lua os.exit(vim.wait(20000, function() return #vim.diagnostic.get(0) > 0 end) and 0 or 1)'
   local command = { vim.v.progpath, '--headless', '-n', '-i', 'NONE', project .. '/reduce.hip', '-c', probe }
   vim.fn.writefile(vim.fn.readfile(repository .. '/tests/e2e/project/reduce.hip'), project .. '/reduce.hip')
@@ -173,8 +180,9 @@ test('the server ends when it is told to', function()
   local client = assert(vim.lsp.get_clients({ name = 'hiplint' })[1])
   client:stop()
   wait('the end', function()
-    return client.rpc.is_closing()
+    return exit_code ~= nil
   end)
+  assert(exit_code == 0)
 end)
 
 vim.cmd.cquit({ count = math.min(failures, 1), bang = true })

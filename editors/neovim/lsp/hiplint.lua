@@ -76,10 +76,8 @@ return {
   filetypes = { 'cuda', 'hip', 'cpp', 'c' },
   root_markers = { 'hiplint.toml', '.git' },
   before_init = function(params)
-    -- A Neovim that cannot be asked to pull again would miss what an edit to a header does to other
-    -- files. Without this capability, the server pushes.
-    if not vim.tbl_get(params.capabilities, 'workspace', 'diagnostics', 'refreshSupport') then
-      params.capabilities.textDocument.diagnostic = nil
-    end
+    -- Neovim pulls diagnostics only for buffers that are showing, and 0.11 never pulls again after an
+    -- edit to a header. Without this capability, the server pushes.
+    params.capabilities.textDocument.diagnostic = nil
   end,
 }

@@ -1,4 +1,4 @@
-//! Runs `tests/e2e/neovim.lua` in the oldest Neovim that the plugin supports, and in a recent one.
+//! Runs `tests/e2e/neovim.lua` in each release series of Neovim that the plugin supports.
 
 use std::env;
 use std::path::Path;
@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::{root, tools};
 
-const VERSIONS: [&str; 2] = ["0.11.3", "0.12.2"];
+const VERSIONS: [&str; 2] = ["0.11.7", "0.12.2"];
 
 pub fn run(hiplint: &Path) -> Result<()> {
     // The plugin looks for the server on the `PATH`, as it does for a user.
