@@ -17,7 +17,7 @@ const QUALIFIERS: &str = "b8 b16 b32 b64 b128 u8 u16 u32 u64 s8 s16 s32 s64 f16 
 /// Instructions without qualifiers. Some CPUs have a `trap` too.
 const BARE: [&str; 3] = ["trap", "brkpt", "exit"];
 
-/// The start of an opcode, or a special register, and the portable code for it. Longest first.
+/// The start of an opcode, or a special register, and the portable code for it. The first that fits counts.
 const COUNTERPARTS: &[(&str, &str)] = &[
     ("%laneid", "`__lane_id()`, which runs to 63 on 64-lane GPUs"),
     ("%lanemask_lt", "`__lanemask_lt()`, which has 64 bits"),
@@ -52,6 +52,7 @@ const COUNTERPARTS: &[(&str, &str)] = &[
     ("cvt", "a cast or a conversion intrinsic"),
     ("div.approx", "`__fdividef`"),
     ("dp4a", "`amd_mixed_dot`"),
+    ("ex2.approx.f16x2", "`h2exp2`"),
     ("ex2", "`exp2f`"),
     ("exit", "`return`"),
     ("fence.acq_rel", "`__threadfence()` or one of its kin"),

@@ -140,10 +140,9 @@ fn conversion(token: Token<'_>) -> Option<Token<'_>> {
         && token.next()?.next()?.kind() != TokenKind::Punctuation
         && !token.next()?.precedes("{"))
         || (token.precedes(">") && token.previous()?.follows("static_cast"));
-    let is_constructed = token
-        .next()
-        .and_then(Token::inside)
-        .is_some_and(|values| !values.is_empty() && !token.precedes("["));
+    let is_constructed = token.next().and_then(Token::inside).is_some_and(|values| {
+        !token.precedes("[") && values.first().is_some_and(|it| !it.is("&") && !it.is(")"))
+    });
     let is_option =
         token.text().contains("_E") && token.node().and_then(Node::as_argument).is_some();
     if is_cast || is_constructed || is_option {
@@ -153,8 +152,12 @@ fn conversion(token: Token<'_>) -> Option<Token<'_>> {
     let declared = after
         .take_while(|it| !matches!(it.text(), "," | ";" | ")" | ">"))
         .find_map(|name| name.variable().filter(|it| it.name() == name))?;
-    let is_pointer =
-        declared.name().previous().is_some_and(|it| it != token) || declared.is_array();
+    let stars = token.through(declared.name()).iter().filter(|it| it.is("*")).count();
+    let is_pointer = match stars + usize::from(declared.is_array()) {
+        0 => false,
+        1 => true,
+        _ => return None,
+    };
     if !is_pointer && declared.name().parenthesized().is_some_and(|values| !values.is_empty()) {
         return Some(token);
     }

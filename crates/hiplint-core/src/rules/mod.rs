@@ -7,6 +7,7 @@ mod constexpr_warp_size;
 mod cuda_names;
 mod cuda_only_guard;
 mod device_side_launch;
+mod divergent_wait;
 mod error_code_clash;
 mod error_code_number;
 mod error_text_match;
@@ -34,6 +35,7 @@ pub use checker::{Checker, Report};
 
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
+    &divergent_wait::RULE,
     &untranslated_error_symbol::RULE,
     &untranslated_symbol::RULE,
     &unsupported_api::RULE,

@@ -8,6 +8,8 @@
 //! | `assumptions` | Which numbers stand for the warp size? |
 //! | `verdicts` | Which of those are wrong, given what else the code does? |
 //! | `masks` | Where does a lane mask have too few bits? |
+//! | `splits` | Which branches part the lanes of one wave? |
+//! | `waits` | Where do lanes of one wave wait for each other? |
 
 mod assumptions;
 mod contexts;
@@ -16,8 +18,10 @@ mod meaning;
 mod naming;
 mod operations;
 mod relevance;
+mod splits;
 mod summary;
 mod verdicts;
+mod waits;
 mod widths;
 
 use std::cell::{OnceCell, RefCell};
@@ -34,6 +38,7 @@ pub use self::meaning::Meaning;
 pub use self::operations::{Argument, Extent, Operation};
 pub use self::summary::{Evidence, Summary};
 pub use self::verdicts::{ConstantFault, WidthFault};
+pub use self::waits::{Wait, WaitKind};
 pub use self::widths::{FixedWidth, NativeWidth, WidthUse};
 use super::{Builds, Side};
 use crate::File;

@@ -9,7 +9,7 @@ use hiplint_syntax::{
 use crate::File;
 
 /// Calls that only check, print or hint, and which a kernel's result does not depend on.
-const INCIDENTAL: [&str; 8] = [
+const INCIDENTAL: [&str; 10] = [
     "assert",
     "static_assert",
     "printf",
@@ -17,6 +17,8 @@ const INCIDENTAL: [&str; 8] = [
     "__syncwarp",
     "__builtin_assume",
     "__nanosleep",
+    "cudaGridDependencySynchronize",
+    "cudaTriggerProgrammaticLaunchCompletion",
     "using",
 ];
 /// PTX that only speeds up, or waits for, what a fallback does at once.
@@ -129,14 +131,36 @@ impl<'p> Content<'p> {
                 .any(|it| matches!(it.keyword(), "define" | "include" | "error"))
     }
 
-    /// Whether it tells its caller that a feature is not there.
-    pub(super) fn answers_no(&self) -> bool {
-        let is_no = |token: &Token<'_>| matches!(token.text(), "false" | "nullptr" | "NULL");
-        self.code.iter().any(|token| is_no(token) && token.follows("return"))
+    /// Whether it gives its caller a fixed answer, as that a feature is not there.
+    pub(super) fn answers(&self) -> bool {
+        let is_answer =
+            |token: &Token<'_>| matches!(token.text(), "true" | "false" | "nullptr" | "NULL");
+        self.code.iter().any(|token| is_answer(token) && token.follows("return"))
     }
 
     pub(super) fn returns(&self) -> bool {
         self.code.iter().any(|token| token.is("return"))
+    }
+
+    /// Whether it has a template's specialization, so that the general form stands in for it.
+    pub(super) fn specializes(&self) -> bool {
+        self.code
+            .iter()
+            .any(|token| token.is("<") && token.follows("template") && token.precedes(">"))
+    }
+
+    /// Whether it has names that HIP spells differently.
+    pub(super) fn uses_cuda_api(&self) -> bool {
+        let is_renamed = |name: names::CudaName| matches!(name.hip, Counterpart::Renamed(_));
+        self.tokens().filter_map(|token| names::cuda(token.text())).any(is_renamed)
+    }
+
+    /// Whether the project's own names in it say that it is for CUDA.
+    pub(super) fn is_named_for_cuda(&self) -> bool {
+        let says_cuda = |name: &str| name.contains("cuda") || name.contains("Cuda");
+        self.tokens().any(|it| {
+            it.is_identifier() && says_cuda(it.text()) && names::cuda(it.text()).is_none()
+        })
     }
 
     pub(super) fn is_one_liner(&self) -> bool {
@@ -283,7 +307,12 @@ pub(super) fn works_outside<'p>(function: Item<'p>, branch: Branch<'p>) -> bool 
                     variable.kind() != hiplint_syntax::VariableKind::Local
                         || variable.initializer().is_some_and(is_set)
                 }
-                _ => !is_idle(&tokens) || tokens.iter().any(|token| token.is("false")),
+                _ => {
+                    !is_idle(&tokens)
+                        || tokens
+                            .iter()
+                            .any(|token| token.is("false") || token.kind() == TokenKind::String)
+                }
             },
             _ => false,
         }

@@ -34,7 +34,7 @@ impl Reference {
     const NEWEST: Self = Self::new(9990, Version::new(12, 9));
     const AMPERE: Self = Self::new(800, Version::new(12, 0));
     /// The oldest build that is still common. What it does not take is legacy code.
-    const BASELINE: Self = Self::new(700, Version::new(11, 8));
+    const BASELINE: Self = Self::new(600, Version::new(11, 8));
     const OLDEST_GPU: Self = Self::new(100, Self::NEWEST.release);
 
     const fn new(architecture: i64, release: Version) -> Self {
@@ -86,15 +86,10 @@ pub(super) struct Divergence<'p> {
     pub(super) is_entered: bool,
     /// Whether every common NVIDIA build takes the lost branch.
     pub(super) is_for_all_gpus: bool,
+    /// Whether Ampere with CUDA 12.0 takes it.
+    pub(super) is_for_most_gpus: bool,
     /// Whether the lost branch is for listed GPUs, so that others are meant to skip it.
     pub(super) is_for_some_gpus: bool,
-}
-
-impl Divergence<'_> {
-    pub(super) fn tests_a_library(&self) -> bool {
-        self.test == Test::Version
-            && platform::cuda_version_value(self.name.text(), self.reference.release).is_none()
-    }
 }
 
 pub(super) fn test_of(name: &str) -> Option<Test> {
@@ -131,6 +126,7 @@ pub(super) fn of<'p>(
         taken: head.conditional().find(on_amd),
         is_entered: false,
         is_for_all_gpus: false,
+        is_for_most_gpus: false,
         is_for_some_gpus: true,
     };
     if !tests_cuda {
@@ -201,6 +197,8 @@ fn from<'p>(
         taken,
         is_entered: taken.is_some_and(|taken| taken.index() == tested.index()),
         is_for_all_gpus: Reference::BASELINE.branches(macros, head) == possible,
+        is_for_most_gpus: lost
+            .is_some_and(|lost| Reference::AMPERE.branches(macros, head).contains(&lost.index())),
         is_for_some_gpus: false,
     })
 }

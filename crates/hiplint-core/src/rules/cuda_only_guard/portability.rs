@@ -48,6 +48,9 @@ impl<'p> Search<'p> {
         if !token.is_identifier() || (token.is_member() && !token.precedes("(")) {
             return false;
         }
+        if name == "__CUDA_ARCH__" {
+            return true;
+        }
         if let Some(assembly) = Assembly::at(token) {
             return assembly.has_gaps || self.file.is_ptx(&assembly);
         }
