@@ -34,6 +34,23 @@ impl Project {
         fixes: Option<FixLevel>,
         on_file: &(dyn Fn() + Sync),
     ) -> Checked {
+        let mut checked = self.check_rules(paths, fixes, on_file);
+        if fixes == Some(FixLevel::Manual) {
+            // Those findings still stand if this fails.
+            let offer = AssertUnwindSafe(|| self.offer_32_lane_warps(&mut checked.findings));
+            let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
+            checked.panics.extend(paths.first().cloned().zip(failure));
+        }
+        checked
+    }
+
+    /// The findings with the fixes that their own rules offer.
+    pub(crate) fn check_rules(
+        &self,
+        paths: &[FilePath],
+        fixes: Option<FixLevel>,
+        on_file: &(dyn Fn() + Sync),
+    ) -> Checked {
         let files: Vec<File<'_>> = paths.iter().filter_map(|path| self.file(path)).collect();
         if files.iter().any(|file| file.is_header() && !file.knows_includers()) {
             // Otherwise one thread would read the project while the others wait for it.
@@ -91,6 +108,7 @@ pub(crate) fn is_checked(file: File<'_>) -> bool {
     file.kind() == FileKind::Source
         && !file.settings().excludes(file.path())
         && file.route() != Route::NvidiaOnly
+        && !file.is_support_header()
 }
 
 fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {

@@ -11,6 +11,7 @@ pub mod facts;
 mod finding;
 mod fix;
 mod libraries;
+mod port;
 mod project;
 pub mod rules;
 mod settings;
@@ -24,6 +25,7 @@ pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related, S
 pub use fix::{Fixed, Rewrite};
 pub use hiplint_syntax::{LineIndex, Span};
 pub use libraries::LibraryUse;
+pub use port::{PortOptions, Ported};
 pub use project::{File, Project};
 pub use rules::Rule;
 pub use settings::{PathPattern, Route, Settings, Vendor};

@@ -32,6 +32,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn runs(&self, rule: &str) -> bool {
+        self.rules.iter().any(|own| own.name == rule)
+    }
+
     pub fn excludes(&self, path: &str) -> bool {
         self.exclude.iter().any(|pattern| pattern.matches(path))
             && !self.never_excluded.iter().any(|named| **named == *path)

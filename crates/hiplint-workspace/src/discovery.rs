@@ -29,6 +29,18 @@ enum Found {
     Skipped(Error),
 }
 
+/// The file itself, or each file of any kind below a folder, unless git ignores it.
+pub fn files_below(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut walk = WalkBuilder::new(path);
+    walk.hidden(false).require_git(root::repository_of(path).is_some());
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.file_name() != ".git").build() {
+        let file = entry.map_err(|error| walk_error(path, error))?.into_path();
+        files.extend(file.is_file().then_some(file));
+    }
+    Ok(files)
+}
+
 /// Walks `folder`, which lies in `root`. Links to folders are not followed, as in git.
 pub(crate) fn list(root: &Path, folder: &Path) -> Listing {
     let (sender, found) = mpsc::channel();

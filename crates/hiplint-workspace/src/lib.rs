@@ -22,6 +22,7 @@ mod workspace;
 
 pub use config::{ConfigSource, Configuration, Options};
 pub use diff::unified_diff;
+pub use discovery::files_below;
 pub use encoding::Decoded;
 pub use error::Error;
 pub use root::{Root, repository_of};

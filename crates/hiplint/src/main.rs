@@ -7,6 +7,7 @@ mod excerpt;
 mod explain;
 mod output;
 mod places;
+mod port;
 mod progress;
 mod projects;
 mod report;
@@ -26,6 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   hiplint check                  Check the project in this folder
   hiplint check --fix src        Apply the safe fixes to one folder
+  hiplint port                   Print a port to HIP as a diff
   hiplint explain 700            Look up an error, a name or a rule
   hiplint report -o port.html    See how hard the port is
   hiplint check --help           Show all of a command's flags
@@ -49,6 +51,8 @@ struct Cli {
 enum Command {
     /// Check files for faults on AMD GPUs
     Check(check::Args),
+    /// Rewrite CUDA for HIP, and say what needs a person
+    Port(port::Args),
     /// Explain a rule, a CUDA or HIP name, or an error
     Explain(explain::Args),
     /// Write an HTML page that says how hard the port is
@@ -94,6 +98,7 @@ fn run_with_a_deep_stack(command: Command) -> Result<ExitCode> {
 fn run(command: Command) -> Result<ExitCode> {
     let status = match command {
         Command::Check(args) => check::run(&args)?,
+        Command::Port(args) => port::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,
         Command::Report(args) => report::run(&args)?,
         Command::Server { .. } => return Ok(hiplint_server::run()),

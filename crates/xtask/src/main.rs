@@ -11,6 +11,7 @@ mod install;
 mod installs;
 mod mappings;
 mod python;
+mod samples;
 mod schema;
 mod scratch;
 mod toolchains;
@@ -37,6 +38,8 @@ enum Task {
     Mappings(mappings::Args),
     /// Install hiplint in each documented way, and try the result.
     Installs(installs::Args),
+    /// Count how many of NVIDIA's samples compile after a port.
+    Samples(samples::Args),
 }
 
 fn main() -> ExitCode {
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Task::Install(args) => install::run(&args),
         Task::Mappings(args) => mappings::run(&args),
         Task::Installs(args) => installs::run(&args),
+        Task::Samples(args) => samples::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -13,18 +13,29 @@ pub struct Scratch<'a> {
 }
 
 impl<'a> Scratch<'a> {
-    /// A project that holds one file, or what is in one folder.
-    pub fn of(hiplint: &'a Path, original: &Path) -> Result<Self> {
+    pub fn empty(hiplint: &'a Path) -> Result<Self> {
         let scratch = Self { hiplint, folder: tempfile::tempdir()? };
         fs::create_dir(scratch.path().join(".git"))?;
+        Ok(scratch)
+    }
+
+    /// A project that holds one file, or what is in one folder.
+    pub fn of(hiplint: &'a Path, original: &Path) -> Result<Self> {
+        let scratch = Self::empty(hiplint)?;
         let base = if original.is_dir() { original } else { original.parent().unwrap_or(original) };
-        for file in files_below(original)? {
-            let copy = scratch.path().join(file.strip_prefix(base)?);
+        scratch.add(base, &files_below(original)?)?;
+        Ok(scratch)
+    }
+
+    /// Copies files to the paths that they have below `base`.
+    pub fn add(&self, base: &Path, files: &[PathBuf]) -> Result<()> {
+        for file in files {
+            let copy = self.path().join(file.strip_prefix(base)?);
             fs::create_dir_all(copy.parent().unwrap_or(&copy))?;
             // Not `fs::copy`, which would keep a file read-only.
-            fs::write(copy, fs::read(&file)?)?;
+            fs::write(copy, fs::read(file)?)?;
         }
-        Ok(scratch)
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {

@@ -107,10 +107,15 @@ impl Rewrite {
 
     /// Applies each fix that overlaps no earlier one, and returns whether any text changed.
     pub fn apply(&mut self, fixes: &[Fix]) -> bool {
+        !self.apply_each(fixes).is_empty()
+    }
+
+    /// As [`Self::apply`]. Returns the indices of the fixes that it took, if any text changed.
+    pub(crate) fn apply_each(&mut self, fixes: &[Fix]) -> Vec<usize> {
         let mut batch = Batch::default();
         let mut seen = FxHashSet::default();
-        let distinct = fixes.iter().filter(|fix| seen.insert(fix.edits.as_ptr()));
-        let accepted = distinct.filter(|fix| batch.add(&fix.edits)).count();
+        let distinct = (0..fixes.len()).filter(|&at| seen.insert(fixes[at].edits.as_ptr()));
+        let accepted: Vec<usize> = distinct.filter(|&at| batch.add(&fixes[at].edits)).collect();
         let mut changed = Vec::new();
         for (path, edits) in batch.into_files() {
             let before = self.project.text(path);
@@ -123,11 +128,16 @@ impl Rewrite {
             }
         }
         if changed.is_empty() {
-            return false;
+            return Vec::new();
         }
-        self.applied += accepted;
+        self.applied += accepted.len();
         self.project = self.project.with_changes(changed);
-        true
+        accepted
+    }
+
+    /// Changes how the project is judged. Its text must stay as it is.
+    pub(crate) fn map_project(&mut self, change: impl FnOnce(&Project) -> Project) {
+        self.project = change(&self.project);
     }
 
     pub fn finish(self) -> Fixed {

@@ -173,7 +173,11 @@ impl Case {
 
 /// Expressions that tree-sitter rejects, and brackets without a partner.
 fn parse_errors(project: &Project) -> usize {
-    let errors = project.files_of_kind(FileKind::Source).map(|file| {
+    // The macros of the support header hold declarations. The real compilers check it.
+    let sources = project
+        .files_of_kind(FileKind::Source)
+        .filter(|file| !file.path().ends_with("hiplint_warp.h"));
+    let errors = sources.map(|file| {
         let clauses = file.syntax().items().flat_map(|item| item.clauses());
         let brackets =
             file.syntax().all_tokens().filter(|t| matches!(t.text(), "(" | ")" | "{" | "}"));

@@ -9,6 +9,7 @@ mod node;
 mod report;
 mod schemas;
 mod vscode;
+mod wave;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -39,6 +40,7 @@ const SUITES: &[Suite] = &[
         run: schemas::run,
     },
     Suite { name: "vscode", about: "The extension, in code-server and Chromium", run: vscode::run },
+    Suite { name: "wave", about: "Ported kernels, in the lane simulator", run: wave::run },
 ];
 
 #[derive(clap::Args)]

@@ -52,8 +52,11 @@ impl<'p> Includes<'p> {
             }
         }
         let forced = source.forced_includes().flat_map(File::closure);
-        let own: Vec<_> =
-            source.closure().chain(forced).filter(|&f| !is_foreign(f, source)).collect();
+        let own: Vec<_> = source
+            .closure()
+            .chain(forced)
+            .filter(|&f| !is_foreign(f, source) && !f.is_support_header())
+            .collect();
         for &file in &own {
             for (include, _) in file.includes().filter(|(_, target)| target.is_none()) {
                 let name = file.header_name(include);

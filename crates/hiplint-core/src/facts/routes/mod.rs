@@ -49,6 +49,9 @@ impl<'p> File<'p> {
 
     /// What nothing in the project can overrule.
     fn settled_verdict(self) -> Option<Verdict> {
+        if let Some(&route) = self.project().settled_routes.get(self.path()) {
+            return Some((route, "it was so when the port began".to_owned()));
+        }
         let mut configured = self.settings().routes.iter();
         let (route, reason) = match configured.rfind(|(paths, _)| paths.matches(self.path())) {
             Some(&(_, route)) => (route, "the settings say so"),

@@ -493,8 +493,17 @@ fn is_named_as_width(number: Node<'_>) -> bool {
         _ => false,
     };
     let value = number.ancestors().take_while(passes_through).last().unwrap_or(number);
-    assigned_name(value)
-        .is_some_and(|name| name.declared_item().is_none() && naming::names_warp_size(name.text()))
+    // Where a device query fills the variable, its first value is only a fallback.
+    let is_filled = |name: Token<'_>| {
+        let mut uses = name.variable().into_iter().flat_map(|variable| variable.uses());
+        uses.any(|used| {
+            used.follows("&")
+                && used.clause().is_some_and(|c| c.tokens().text().contains("GetAttribute"))
+        })
+    };
+    assigned_name(value).is_some_and(|name| {
+        name.declared_item().is_none() && naming::names_warp_size(name.text()) && !is_filled(name)
+    })
 }
 
 fn is_commented_as_warp(node: Node<'_>) -> bool {

@@ -20,6 +20,7 @@ mod operations;
 mod relevance;
 mod splits;
 mod summary;
+pub(crate) mod support;
 mod verdicts;
 mod waits;
 mod widths;

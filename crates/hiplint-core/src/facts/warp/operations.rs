@@ -121,7 +121,9 @@ impl<'p> Warps<'p> {
                     definition.item.kind(),
                     ItemKind::Function | ItemKind::Macro | ItemKind::Alias
                 );
-                has_code && definition.presence.on_amd()
+                has_code
+                    && definition.presence.on_amd()
+                    && !self.file.of(definition.item).is_support_header()
             });
             let limit = if name.is_member() { MAX_METHODS } else { MAX_OVERLOADS };
             let is_clear = definitions.len() <= limit;

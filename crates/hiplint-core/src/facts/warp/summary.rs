@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hiplint_mappings::lanes::{self, Kind};
 use hiplint_syntax::{Expr, Item, Token};
 
-use super::{Extent, Operation, Warps, naming};
+use super::{Extent, Operation, Warps, naming, support};
 
 /// How many operations one call of a wrapper may stand for.
 const MAX_FORWARDED: usize = 8;
@@ -100,6 +100,10 @@ impl<'p> Warps<'p> {
     }
 
     fn read_name(&self, name: Token<'p>, item: Item<'p>, summary: &mut Summary<'p>) {
+        if support::pins_lanes(name) {
+            summary.settled.pinned.get_or_insert(name);
+            return;
+        }
         if self.follows_wave(name) {
             if summary.settled.native.is_none()
                 && self.is_on_amd(name)

@@ -1,0 +1,28 @@
+//! Where a generated header goes, and how other files name it.
+
+use crate::File;
+
+/// The deepest folder that holds all of the files. It ends in `/`, unless it is the root.
+pub(super) fn common_folder<'p>(mut files: impl Iterator<Item = File<'p>>) -> String {
+    let mut common = files.next().map_or(Vec::new(), |file| folders(file.path()));
+    for file in files {
+        common.truncate(shared_len(&common, &folders(file.path())));
+    }
+    common.iter().flat_map(|folder| [folder, "/"]).collect()
+}
+
+/// `"../gpu.h"`, which a compiler finds with no flag.
+pub(super) fn relative_include(from: File<'_>, header: &str) -> String {
+    let own = folders(from.path());
+    let shared = shared_len(&own, &folders(header));
+    let below: Vec<&str> = header.split('/').skip(shared).collect();
+    format!("\"{}{}\"", "../".repeat(own.len() - shared), below.join("/"))
+}
+
+fn folders(path: &str) -> Vec<&str> {
+    path.rsplit_once('/').map_or(Vec::new(), |(folder, _)| folder.split('/').collect())
+}
+
+fn shared_len(a: &[&str], b: &[&str]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,215 @@
+//! The port to HIP: the rules' own fixes, the renames, and a decision about each kernel's warps.
+//!
+//! Each round applies the first of these that changes anything. Warps go first, because a rule's
+//! fix would commit a kernel to the hardware's width. Names go last, because fixes write CUDA's.
+
+mod compat;
+mod generated;
+mod runtime;
+mod warps;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use crate::check::is_checked;
+use crate::facts::names::Symbol;
+use crate::rules::{self, unused_suppression};
+use crate::{
+    Edit, File, FileChange, FilePath, Finding, Fix, FixLevel, Location, Project, Rewrite, Route,
+    Rule, Severity,
+};
+
+const MAX_ROUNDS: usize = 32;
+/// A port changes the routes of its files, so it goes over them again as a second run would.
+const MAX_PASSES: usize = 3;
+const NAME_RULES: [&str; 2] = ["untranslated-symbol", "untranslated-error-symbol"];
+/// Their fixes commit code to the hardware's width.
+const NATIVE_WIDTH_RULES: [&str; 5] =
+    ["assumed-wave64", "constexpr-warp-size", "host-warp-size", "inline-ptx", "removed-hip-macro"];
+
+#[derive(Debug, Clone, Default)]
+pub struct PortOptions {
+    /// Keep the CUDA build, and alias CUDA's names in this header.
+    /// [`Project::may_hold_compat_header`] must allow it.
+    pub compat_header: Option<FilePath>,
+}
+
+/// A project that has been ported in memory.
+pub struct Ported {
+    pub project: Project,
+    /// Sorted by path.
+    pub changes: Vec<FileChange>,
+    /// What needs a person, in the ported text.
+    pub remaining: Vec<Finding>,
+    /// How many findings of each rule a fix has mended, renames aside.
+    pub mended: Vec<(&'static Rule, usize)>,
+    pub kernels_with_32_lanes: usize,
+    pub unreadable: Vec<(FilePath, String)>,
+    /// Files on which hiplint itself failed. The changes may then be incomplete.
+    pub panics: Vec<(FilePath, String)>,
+}
+
+impl Project {
+    pub fn port(&self, paths: &[FilePath], options: &PortOptions) -> Ported {
+        // A header that no listed file includes yet is not listed either.
+        let project = self.with_changes(options.compat_header.clone().map(|header| (header, None)));
+        let mut port = Port {
+            rewrite: Rewrite::new(&project),
+            paths,
+            unported: (paths.iter())
+                .filter(|path| project.file(path).is_some_and(|file| file.route() == Route::Cuda))
+                .collect(),
+            compat_header: options
+                .compat_header
+                .as_ref()
+                .filter(|h| self.may_hold_compat_header(h)),
+            keeps_cuda: options.compat_header.is_some(),
+            mended: BTreeMap::new(),
+            kernels_with_32_lanes: 0,
+            obstacles: Vec::new(),
+        };
+        for _ in 0..MAX_PASSES {
+            port.rewrite.map_project(|project| project.with_settled_routes(paths));
+            let rounds = (0..MAX_ROUNDS).take_while(|_| port.round()).count();
+            port.rewrite.map_project(|project| project.with_settled_routes(&[]));
+            if rounds == 0 {
+                break;
+            }
+        }
+        port.finish()
+    }
+}
+
+struct Port<'a> {
+    rewrite: Rewrite,
+    paths: &'a [FilePath],
+    /// Those of the paths that had never been built for AMD when the port began.
+    unported: FxHashSet<&'a FilePath>,
+    compat_header: Option<&'a FilePath>,
+    keeps_cuda: bool,
+    mended: BTreeMap<&'static str, usize>,
+    kernels_with_32_lanes: usize,
+    obstacles: Vec<Finding>,
+}
+
+impl Port<'_> {
+    /// Returns whether anything changed.
+    fn round(&mut self) -> bool {
+        let project = self.rewrite.project().clone();
+        let level = if self.keeps_cuda { FixLevel::Unsafe } else { FixLevel::Manual };
+        let findings = project.check_rules(self.paths, Some(level), &|| ()).findings;
+        let plan = warps::plan(self, &findings);
+        self.obstacles = plan.obstacles;
+        if self.rewrite.apply(plan.fix.as_slice()) {
+            self.kernels_with_32_lanes += plan.kernels;
+            return true;
+        }
+        let mut fixes = Vec::new();
+        for finding in findings {
+            if let Some(fix) = chosen_fix(&project, &finding, &plan.left_alone) {
+                fixes.push((finding.rule, fix.clone()));
+            }
+        }
+        self.apply_fixes(&fixes)
+            || self.rewrite.apply(&self.names(&project))
+            || self.rewrite.apply(&self.runtime_includes(&project))
+    }
+
+    fn apply_fixes(&mut self, fixes: &[(&'static Rule, Fix)]) -> bool {
+        let (rules, fixes): (Vec<&Rule>, Vec<Fix>) = fixes.iter().cloned().unzip();
+        let taken = self.rewrite.apply_each(&fixes);
+        taken.iter().for_each(|&at| *self.mended.entry(rules[at].name).or_default() += 1);
+        !taken.is_empty()
+    }
+
+    fn files<'p>(&self, project: &'p Project) -> impl Iterator<Item = File<'p>> {
+        self.paths.iter().filter_map(|path| project.file(path)).filter(|&file| is_checked(file))
+    }
+
+    fn names(&self, project: &Project) -> Vec<Fix> {
+        let [names, errors] = NAME_RULES.map(|name| project.settings().runs(name));
+        let unported: Vec<File<'_>> =
+            self.files(project).filter(|file| file.route() == Route::Cuda).collect();
+        let make = |edits: Vec<Edit>| project.make_fix("Port the names", FixLevel::Manual, edits);
+        if self.keeps_cuda {
+            let header = self.compat_header.filter(|_| names);
+            return header
+                .and_then(|header| make(compat::edits(project, &unported, header)))
+                .into_iter()
+                .collect();
+        }
+        let files: Vec<File<'_>> = self
+            .files(project)
+            .filter(|file| matches!(file.route(), Route::Cuda | Route::Hip))
+            .collect();
+        let renames = crate::threads::map(&files, |file| {
+            let mut edits = file.renames();
+            edits.retain(|edit| {
+                let is_error = Symbol::named(&file.text()[edit.location.span])
+                    .is_some_and(Symbol::is_error_code);
+                if is_error { errors } else { names }
+            });
+            make(edits)
+        });
+        renames.into_iter().flatten().collect()
+    }
+
+    fn runtime_includes(&self, project: &Project) -> Vec<Fix> {
+        let edits = self.files(project).map(|file| runtime::edits(file, self.compat_header));
+        edits
+            .filter_map(|edits| project.make_fix("Include the runtime", FixLevel::Manual, edits))
+            .collect()
+    }
+
+    fn finish(self) -> Ported {
+        let fixed = self.rewrite.finish();
+        let project = fixed.project;
+        // A file is not ported until the headers that it includes are.
+        let mut seen = FxHashSet::default();
+        let files = self.paths.iter().filter_map(|path| project.file(path)).flat_map(File::closure);
+        let paths: Vec<FilePath> =
+            files.filter(|&file| seen.insert(file)).map(|file| file.path().clone()).collect();
+        let checked = project.check(&paths, None);
+        let mut remaining = checked.findings;
+        remaining.retain(|finding| {
+            finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)
+        });
+        remaining.splice(0..0, self.obstacles);
+        remaining.sort_by(|a, b| (&a.location, a.rule.name).cmp(&(&b.location, b.rule.name)));
+        remaining.dedup_by(|a, b| (&a.location, a.rule) == (&b.location, b.rule));
+        project.suppress(&mut remaining);
+        let mended =
+            self.mended.into_iter().filter_map(|(name, count)| Some((rules::find(name)?, count)));
+        Ported {
+            project,
+            changes: fixed.changes,
+            remaining,
+            mended: mended.collect(),
+            kernels_with_32_lanes: self.kernels_with_32_lanes,
+            unreadable: checked.unreadable,
+            panics: checked.panics,
+        }
+    }
+}
+
+/// `left_alone` is the code of the kernels that need 32-lane warps and cannot have them.
+fn chosen_fix<'f>(
+    project: &Project,
+    finding: &'f Finding,
+    left_alone: &[Location],
+) -> Option<&'f Fix> {
+    let (rule, fix) = (finding.rule, finding.fixes.first()?);
+    let is_left_alone = |edit: &Edit| {
+        left_alone
+            .iter()
+            .any(|code| code.path == edit.location.path && code.span.covers(edit.location.span))
+    };
+    let is_unported =
+        || project.file(&finding.location.path).is_some_and(|file| file.route() == Route::Cuda);
+    let is_declined = *rule == unused_suppression::RULE
+        || warps::RULES.contains(&rule.name)
+        || (NAME_RULES.contains(&rule.name) && is_unported())
+        || (NATIVE_WIDTH_RULES.contains(&rule.name) && fix.edits.iter().any(is_left_alone));
+    (!is_declined).then_some(fix)
+}

@@ -1,0 +1,224 @@
+//! Whether a group keeps 32-lane warps, or may follow the hardware's width.
+//!
+//! Keeping 32 lanes gives NVIDIA's results whatever the code does, so it is the answer in doubt.
+
+use hiplint_mappings::lanes;
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, TokenKind, literal};
+
+use super::groups::{Group, Reach};
+use super::links::Links;
+use super::shapes::Shapes;
+use super::sites::{Kind, Site, is_for_amd};
+use super::totals;
+use crate::facts::warp::support::NATIVE_MASK;
+use crate::facts::{Build, Side};
+use crate::{Finding, Severity};
+
+pub(super) enum Verdict<'p> {
+    /// These 32-bit masks of all lanes are all that is wrong.
+    Native(Vec<Node<'p>>),
+    Keep32,
+}
+
+/// `is_unported` says that some of the group has never been built for AMD.
+pub(super) fn decide<'p>(
+    links: &Links<'p>,
+    group: &Group<'p>,
+    reach: &Reach<'p>,
+    findings: &[Finding],
+    is_unported: bool,
+) -> Verdict<'p> {
+    let is_raised = |rule: &str| {
+        findings
+            .iter()
+            .any(|f| f.rule.name == rule && f.severity > Severity::Info && reach.holds(f))
+    };
+    if group.sites.iter().any(|site| site.kind == Kind::Pinned) || is_raised("hardcoded-warp-size")
+    {
+        return Verdict::Keep32;
+    }
+    // Code that builds for AMD means what it says there.
+    let hides_mask = |site: &Site<'_>| {
+        site.kind == Kind::Pasted
+            && site.token.item().is_some_and(|item| item.tokens().has("_sync"))
+    };
+    if !is_unported && !group.sites.iter().any(hides_mask) && !is_raised("narrow-lane-mask") {
+        return Verdict::Native(Vec::new());
+    }
+    let judge = Judge { links, reach, shapes: Shapes { project: links.project, group } };
+    if reach.count_of_64(links.project).is_some() {
+        // Its author has thought of 64 lanes. The rules report what else is left.
+        let is_faulty = is_raised("narrow-lane-mask");
+        return Verdict::Native(judge.full_masks().filter(|_| is_faulty).unwrap_or_default());
+    }
+    judge.full_masks().filter(|_| judge.suits_any_width()).map_or(Verdict::Keep32, Verdict::Native)
+}
+
+struct Judge<'a, 'p> {
+    links: &'a Links<'p>,
+    reach: &'a Reach<'p>,
+    shapes: Shapes<'a, 'p>,
+}
+
+fn argument(site: Site<'_>, position: Option<usize>) -> Option<Node<'_>> {
+    site.token.call()?.argument(position?)
+}
+
+impl<'p> Judge<'_, 'p> {
+    fn sites(&self) -> impl Iterator<Item = Site<'p>> {
+        self.shapes.group.sites.iter().copied()
+    }
+
+    /// The constant masks, unless the code treats any mask as 32 bits of its own.
+    fn full_masks(&self) -> Option<Vec<Node<'p>>> {
+        let (mut masks, mut active) = (Vec::new(), Vec::new());
+        for site in self.sites().filter(|site| site.operation().is_some_and(|o| o.mask.is_some())) {
+            let Some(mask) = argument(site, Some(0)) else {
+                site.token.parenthesized().filter(|arguments| arguments.is_empty())?;
+                continue;
+            };
+            match mask.as_call().and_then(|call| call.name()) {
+                Some(name) if name.is("__activemask") || name.is(NATIVE_MASK) => active.push(name),
+                _ if self.shapes.constant(mask)? as u32 == u32::MAX => masks.push(mask),
+                _ => return None,
+            }
+        }
+        let gives_bits = |site: Site<'p>| match site.kind {
+            Kind::Operation(operation) => {
+                use lanes::Kind::*;
+                matches!(operation.kind, Ballot | LaneMask) && !active.contains(&site.token)
+            }
+            kind => matches!(kind, Kind::Register(_) | Kind::Pasted),
+        };
+        (!self.sites().any(gives_bits)).then_some(masks)
+    }
+
+    fn suits_any_width(&self) -> bool {
+        let group = self.shapes.group;
+        let kernels: Vec<Item<'p>> = group.kernels(self.links).collect();
+        let launches: Vec<Token<'p>> =
+            kernels.iter().flat_map(|&k| self.links.mentions(k).to_vec()).collect();
+        let is_host = |site: Site<'p>| group.host_widths.contains(&site.token);
+        if self.sites().all(|site| self.stays_in_32_lanes(site))
+            || (kernels.is_empty() && self.sites().all(is_host))
+        {
+            return true;
+        }
+        let fills_waves =
+            |&launch: &Token<'p>| self.block_size(launch).is_some_and(|threads| threads % 64 == 0);
+        if launches.iter().all(fills_waves) && totals::are_all_it_computes(self.shapes, &kernels) {
+            return true;
+        }
+        // With no proof, the author must have left the width to the hardware.
+        let is_sized_by_width = |launch: &Token<'p>| {
+            block_shape(*launch)
+                .is_some_and(|shape| shape.tokens().iter().any(|t| group.host_widths.contains(&t)))
+        };
+        let is_left_open = if self.sites().all(|site| site.kind == Kind::Fixed) {
+            true
+        } else if launches.is_empty() {
+            group.members.iter().all(|&item| self.has_no_hidden_launch(item))
+        } else {
+            launches.iter().all(is_sized_by_width)
+                && self.sites().all(|site| self.runs_in_whole_waves(site))
+        };
+        is_left_open && !self.reach.items.iter().any(|&item| self.counts_in_32s(item))
+    }
+
+    /// A shuffle that reads the same thread for any width, or a barrier.
+    fn stays_in_32_lanes(&self, site: Site<'p>) -> bool {
+        let Some(operation) = site.operation() else { return false };
+        let is_at_most = |position, most| {
+            argument(site, position)
+                .and_then(|node| self.shapes.constant(node))
+                .is_some_and(|n| (0..=most).contains(&n))
+        };
+        operation.kind == lanes::Kind::Barrier
+            || site.token.is("__activemask")
+            || is_at_most(operation.width, 32)
+            || (site.token.text().contains("xor") && is_at_most(operation.operand, 31))
+    }
+
+    /// The number of threads of a block of one dimension.
+    fn block_size(&self, launch: Token<'p>) -> Option<i64> {
+        let mut shape = block_shape(launch)?;
+        if let Some(variable) = shape.as_name().and_then(Token::variable) {
+            let is_changed = |name: Token<'_>| {
+                name.precedes(".")
+                    && name
+                        .node()
+                        .and_then(Node::parent)
+                        .and_then(Node::parent)
+                        .is_some_and(|n| matches!(n.expr(), Expr::Assign { .. }))
+            };
+            shape = variable.only_value().filter(|_| !variable.uses().any(is_changed))?;
+        }
+        if let Some(call) =
+            shape.as_call().filter(|call| call.name().is_some_and(|name| name.is("dim3")))
+        {
+            shape = call.argument(0).filter(|_| call.argument(1).is_none())?;
+        }
+        self.links.project.file_of(launch).constant(shape, Build::NvidiaHost)
+    }
+
+    /// Whether it is not a macro's kernel or a lambda, which are launched without being named.
+    fn has_no_hidden_launch(&self, item: Item<'p>) -> bool {
+        let file = self.links.project.file_of(item);
+        match item.kind() {
+            ItemKind::Function => file.side(item) != Side::Host,
+            ItemKind::Other => false,
+            _ => !item.tokens().has("__global__"),
+        }
+    }
+
+    /// Whether no test on the thread lets half a wave skip a shuffle or a vote.
+    fn runs_in_whole_waves(&self, site: Site<'p>) -> bool {
+        site.operation().is_none() || self.is_reached_by_whole_waves(site.token, 0)
+    }
+
+    fn is_reached_by_whole_waves(&self, token: Token<'p>, depth: u32) -> bool {
+        let Some(item) = token.item().filter(|_| depth < 4) else { return false };
+        let exits = item.statements().filter(|s| {
+            s.kind() == StatementKind::Return && s.tokens().span().end <= token.span().start
+        });
+        let mut tests = exits
+            .chain(token.statement())
+            .flat_map(|s| s.ancestors())
+            .filter_map(|s| s.clause(Role::Condition));
+        tests.all(|test| test.root().is_some_and(|test| self.shapes.is_uniform(test, true)))
+            && (self.links.project.file_of(item).is_kernel(item)
+                || self
+                    .links
+                    .mentions(item)
+                    .iter()
+                    .all(|&call| self.is_reached_by_whole_waves(call, depth + 1)))
+    }
+
+    /// Whether the item has a number that goes with 32 lanes. A slot for each warp does not.
+    fn counts_in_32s(&self, item: Item<'p>) -> bool {
+        let file = self.links.project.file_of(item);
+        let mut numbers = item.tokens().iter().filter(|token| token.kind() == TokenKind::Number);
+        numbers.any(|number| {
+            let is_shift = || {
+                number.previous().is_some_and(|t| matches!(t.text(), "<<" | ">>" | "<<=" | ">>="))
+            };
+            let is_slots = || {
+                let array = number.previous().filter(|open| open.is("[")).and_then(Token::previous);
+                array
+                    .and_then(Token::variable)
+                    .is_some_and(|a| Some(a.name()) == array && a.ty().has("__shared__"))
+            };
+            let is_sign = match literal::integer(number.text()).map(|integer| integer.value) {
+                Some(16 | 31 | 33) => true,
+                Some(32) => !is_slots(),
+                Some(5) => is_shift() || item.kind() != ItemKind::Function,
+                _ => false,
+            };
+            is_sign && is_for_amd(file, number)
+        })
+    }
+}
+
+fn block_shape(launch: Token<'_>) -> Option<Node<'_>> {
+    launch.call()?.configuration()?.argument(1)
+}

@@ -1,0 +1,187 @@
+//! Who mentions an item, and what an item mentions. Where a name is in doubt, it links.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hiplint_syntax::{Item, ItemKind, Token, Tokens};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::sites::is_for_amd;
+use crate::{File, Project, Route};
+
+/// A shorter piece of a pasted name, such as `_`, would fit too many names.
+const SHORTEST_PIECE: usize = 3;
+
+pub(super) struct Links<'p> {
+    pub(super) project: &'p Project,
+    units: RefCell<FxHashMap<File<'p>, Rc<[File<'p>]>>>,
+    pieces: RefCell<FxHashMap<File<'p>, Rc<[Token<'p>]>>>,
+    mentions: RefCell<FxHashMap<Item<'p>, Rc<[Token<'p>]>>>,
+    mentioned: RefCell<FxHashMap<Item<'p>, Rc<[Item<'p>]>>>,
+}
+
+fn remembered<K: std::hash::Hash + Eq, V>(
+    cache: &RefCell<FxHashMap<K, Rc<[V]>>>,
+    key: K,
+    work: impl FnOnce() -> Vec<V>,
+) -> Rc<[V]> {
+    let known = cache.borrow().get(&key).cloned();
+    known.unwrap_or_else(|| {
+        let value: Rc<[V]> = work().into();
+        cache.borrow_mut().insert(key, value.clone());
+        value
+    })
+}
+
+impl<'p> Links<'p> {
+    pub(super) fn new(project: &'p Project) -> Self {
+        let (units, pieces, mentions, mentioned) = Default::default();
+        Self { project, units, pieces, mentions, mentioned }
+    }
+
+    /// Each file that is compiled together with this one.
+    fn units(&self, file: File<'p>) -> Rc<[File<'p>]> {
+        remembered(&self.units, file, || {
+            let (mut above, mut next) = (vec![file], 0);
+            let mut seen = FxHashSet::from_iter([file]);
+            while let Some(&included) = above.get(next) {
+                above.extend(included.includers().filter(|&includer| seen.insert(includer)));
+                next += 1;
+            }
+            seen.clear();
+            let all = above.into_iter().flat_map(File::closure).filter(|&file| seen.insert(file));
+            all.filter(|&file| file.route() != Route::NvidiaOnly && !file.is_support_header())
+                .collect()
+        })
+    }
+
+    /// The tokens through which other code may use an item.
+    pub(super) fn mentions(&self, item: Item<'p>) -> Rc<[Token<'p>]> {
+        remembered(&self.mentions, item, || {
+            let Some(name) = item.name() else { return Vec::new() };
+            let home = self.project.file_of(item);
+            let namesakes = home.definitions(name.text()).into_iter().map(|own| own.item);
+            let declaring = namesakes.filter(|own| own.kind() == ItemKind::Prototype).chain([item]);
+            let mut seen = FxHashSet::default();
+            let mut files: Vec<File<'p>> = declaring
+                .flat_map(|own| self.units(home.of(own)).to_vec())
+                .filter(|&f| seen.insert(f))
+                .collect();
+            let mut tokens = self.mentions_in(&files, item, name);
+            let is_exported = item.kind() == ItemKind::Function
+                && !home.is_header()
+                && !item.specifiers().has("static");
+            if tokens.is_empty() && is_exported && !name.is("main") && !name.is("operator") {
+                // Another source may declare it for itself.
+                let declares = |file: &File<'p>| {
+                    file.definitions(name.text())
+                        .iter()
+                        .all(|own| own.item.kind() == ItemKind::Prototype)
+                };
+                files = self.project.files_mentioning(name.text()).filter(declares).collect();
+                tokens = self.mentions_in(&files, item, name);
+            }
+            tokens
+        })
+    }
+
+    fn mentions_in(&self, files: &[File<'p>], item: Item<'p>, name: Token<'p>) -> Vec<Token<'p>> {
+        let types = implying_types(item, name);
+        let mut tokens = Vec::new();
+        for &file in files {
+            let occurrences = |name: &'p str| {
+                file.mentions(name).then(|| file.syntax().occurrences(name)).into_iter().flatten()
+            };
+            let may_mean_it = |token: &Token<'p>| {
+                let found = file.resolve(*token);
+                let is_it = |own: Item<'p>| {
+                    own == item || own.kind() != item.kind() || file.of(own) == file.of(item)
+                };
+                found.is_empty() || found.iter().any(|own| is_it(own.item))
+            };
+            if !name.is("operator") {
+                tokens.extend(
+                    occurrences(name.text()).filter(|t| t.variable().is_none()).filter(may_mean_it),
+                );
+            }
+            tokens.extend(types.iter().flat_map(|ty| occurrences(ty.text())));
+            let fits = |piece: &Token<'p>| {
+                (piece.precedes("##") && name.text().starts_with(piece.text()))
+                    || (piece.follows("##") && name.text().ends_with(piece.text()))
+            };
+            tokens.extend(self.pasted_pieces(file).iter().copied().filter(fits));
+        }
+        tokens.retain(|&token| {
+            // A prototype's default arguments are part of the function that it declares.
+            let is_declaration =
+                token.declared_item().is_some() && item.kind() != ItemKind::Prototype;
+            let is_elsewhere =
+                token.item().is_some_and(|user| user != item && user.kind() != ItemKind::Prototype);
+            is_elsewhere && !is_declaration && is_for_amd(self.project.file_of(token), token)
+        });
+        tokens
+    }
+
+    /// The tokens that spell a field's or a global's name, in the code that is compiled with it.
+    pub(super) fn namesakes(&self, name: Token<'p>) -> Vec<Token<'p>> {
+        let file = self.project.file_of(name);
+        let homes = file.definitions(name.text()).into_iter().map(|own| file.of(own.item));
+        let files: FxHashSet<File<'p>> = homes.flat_map(|home| self.units(home).to_vec()).collect();
+        let tokens = files.into_iter().filter(|file| file.mentions(name.text()));
+        tokens
+            .flat_map(|file| file.syntax().occurrences(name.text()))
+            .filter(|token| token.is_member() == name.is_member() && token.variable().is_none())
+            .collect()
+    }
+
+    fn pasted_pieces(&self, file: File<'p>) -> Rc<[Token<'p>]> {
+        remembered(&self.pieces, file, || {
+            if memchr::memmem::find(file.text().as_bytes(), b"##").is_none() {
+                return Vec::new();
+            }
+            let macros = file.syntax().items().filter(|item| item.kind() == ItemKind::Macro);
+            let tokens = macros.flat_map(|item| item.tokens().iter());
+            tokens
+                .filter(|token| token.precedes("##") || token.follows("##"))
+                .filter(|token| token.text().len() >= SHORTEST_PIECE && token.variable().is_none())
+                .collect()
+        })
+    }
+
+    /// The project's items that an item names.
+    pub(super) fn mentioned_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
+        remembered(&self.mentioned, item, || self.named_in(item.tokens()))
+    }
+
+    pub(super) fn named_in(&self, tokens: Tokens<'p>) -> Vec<Item<'p>> {
+        let file = self.project.file_of(tokens);
+        let mut seen = FxHashSet::default();
+        let names = tokens.iter().filter(|token| {
+            token.is_identifier()
+                && token.variable().is_none()
+                && seen.insert((token.text(), token.is_member()))
+        });
+        let found = names.flat_map(|name| file.resolve(name));
+        let for_amd = found.filter(|own| own.presence.on_amd() || own.presence.is_dropped());
+        for_amd.map(|own| own.item).filter(|&item| !file.of(item).is_support_header()).collect()
+    }
+}
+
+/// The types whose use may run an item without naming it: an operator's class and operands, and
+/// the class of a field.
+fn implying_types<'p>(item: Item<'p>, name: Token<'p>) -> Vec<Token<'p>> {
+    let class = item.owner().filter(|owner| owner.kind() == ItemKind::Type).and_then(Item::name);
+    if item.kind() == ItemKind::Variable {
+        return class.into_iter().collect();
+    }
+    if !name.is("operator") {
+        return Vec::new();
+    }
+    let is_type = |word: &Token<'p>| {
+        word.is_identifier()
+            && word.variable().is_none()
+            && !matches!(word.text(), "const" | "volatile")
+    };
+    let operands = item.parameter_list().into_iter().flat_map(Tokens::iter).filter(is_type);
+    class.or(name.qualifier()).map_or_else(|| operands.collect(), |class| vec![class])
+}

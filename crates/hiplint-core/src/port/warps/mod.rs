@@ -1,0 +1,162 @@
+//! Warps: which code keeps 32 lanes, and the edits that make it.
+
+mod decide;
+mod groups;
+mod header;
+mod links;
+mod pin;
+mod queries;
+mod shapes;
+mod sites;
+mod totals;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::decide::Verdict;
+use self::groups::{Group, Reach};
+use self::links::Links;
+use self::pin::Obstacle;
+use super::Port;
+use crate::facts::warp::support;
+use crate::{
+    Edit, File, FilePath, Finding, Fix, FixLevel, Location, Project, Related, Route, Severity,
+    edits, rules,
+};
+
+const KEEP_32: &str = "Keep 32-lane warps";
+/// The rules whose findings 32-lane warps mend.
+pub(super) const RULES: [&str; 2] = ["hardcoded-warp-size", "narrow-lane-mask"];
+
+/// What `port` does about warps in one round.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) fix: Option<Fix>,
+    /// How many kernels it gives 32-lane warps.
+    pub(super) kernels: usize,
+    /// Why groups that need 32 lanes cannot have them.
+    pub(super) obstacles: Vec<Finding>,
+    /// The code of those groups.
+    pub(super) left_alone: Vec<Location>,
+}
+
+/// `findings` are those of the port's paths.
+pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
+    let (project, Port { paths, keeps_cuda, .. }) = (port.rewrite.project(), port);
+    let mut plan = Plan::default();
+    if !RULES.iter().all(|name| project.settings().runs(name)) {
+        return plan;
+    }
+    let asked: FxHashSet<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    let links = Links::new(project);
+    let mut edits = Vec::new();
+    for group in groups::groups(&links) {
+        let files = || group.members.iter().map(|&item| project.file_of(item));
+        if !files().any(|file| asked.contains(&file)) {
+            continue;
+        }
+        let reach = Reach::of(&links, &group);
+        let is_unported =
+            files().any(|file| file.route() == Route::Cuda || port.unported.contains(file.path()));
+        match decide::decide(&links, &group, &reach, findings, is_unported) {
+            Verdict::Native(masks) => edits.extend(masks.into_iter().filter_map(|mask| {
+                let file = project.file_of(mask);
+                let is_for_amd_alone = file.route() == Route::Hip
+                    || (file.route() == Route::Cuda && !keeps_cuda && asked.contains(&file));
+                let native = format!("{}::{}()", support::NAMESPACE, support::NATIVE_MASK);
+                let text = if is_for_amd_alone { "__activemask()" } else { &native };
+                (!file.settings().excludes(file.path())).then(|| edits::replace(mask, text))
+            })),
+            Verdict::Keep32 => match pin::edits(project, &group, &reach, findings) {
+                Ok(pinning) if pinning.is_empty() => {}
+                Ok(pinning) => {
+                    plan.kernels += group.kernels(&links).count();
+                    edits.extend(pinning);
+                }
+                Err(obstacle) => {
+                    plan.obstacles.extend(finding(&group, obstacle));
+                    plan.left_alone
+                        .extend(reach.items.iter().map(|&item| Location::of(item.tokens())));
+                }
+            },
+        }
+    }
+    plan.fix = with_support(project, edits);
+    plan
+}
+
+fn finding(group: &Group<'_>, Obstacle { location, reason }: Obstacle) -> Option<Finding> {
+    let related =
+        group.sites.iter().map(|site| Location::of(site.token)).filter(|at| *at != location);
+    Some(Finding {
+        rule: rules::find(RULES[0])?,
+        severity: Severity::Warning,
+        message: format!("This code may need 32-lane warps, which `port` cannot keep: {}", reason?),
+        related: related
+            .map(|location| Related { location, message: "Left as it is".to_owned() })
+            .collect(),
+        location,
+        fixes: Vec::new(),
+    })
+}
+
+fn with_support(project: &Project, mut edits: Vec<Edit>) -> Option<Fix> {
+    let needing = edits.iter().filter(|edit| edit.text.contains(support::NAMESPACE));
+    let mut paths: Vec<&FilePath> = needing.map(|edit| &edit.location.path).collect();
+    paths.sort();
+    paths.dedup();
+    let files: Vec<File<'_>> = paths.into_iter().filter_map(|path| project.file(path)).collect();
+    edits.extend(header::bring_to(project, &files));
+    // `table[warpSize].warpSize` is replaced whole.
+    edits.sort_by_key(|edit| {
+        (
+            edit.location.path.clone(),
+            edit.location.span.start,
+            !edit.location.span.is_empty(),
+            std::cmp::Reverse(edit.location.span.end),
+        )
+    });
+    edits.dedup_by(|inner, outer| {
+        inner.location.path == outer.location.path
+            && inner.location.span.start < outer.location.span.end
+    });
+    project.make_fix(KEEP_32, FixLevel::Manual, edits)
+}
+
+impl Project {
+    /// Adds "Keep 32-lane warps" to the findings that it mends.
+    pub(crate) fn offer_32_lane_warps(&self, findings: &mut [Finding]) {
+        let wants_it = |finding: &Finding| {
+            RULES.contains(&finding.rule.name) && finding.severity > Severity::Info
+        };
+        if !findings.iter().any(wants_it) {
+            return;
+        }
+        let links = Links::new(self);
+        let places = |finding: &Finding| -> Vec<Location> {
+            let related = finding.related.iter().map(|related| related.location.clone());
+            related.chain([finding.location.clone()]).collect()
+        };
+        let wanting: Vec<usize> =
+            (0..findings.len()).filter(|&at| wants_it(&findings[at])).collect();
+        let files: FxHashSet<File<'_>> = (wanting.iter().flat_map(|&at| places(&findings[at])))
+            .filter_map(|place| self.file(&place.path))
+            .collect();
+        let mut groups = groups::groups(&links);
+        groups
+            .retain(|group| group.members.iter().any(|&item| files.contains(&self.file_of(item))));
+        let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
+        let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
+        for at in wanting {
+            let places = places(&findings[at]);
+            let concerned =
+                (0..groups.len()).filter(|&g| places.iter().any(|place| reaches[g].covers(place)));
+            let fix = made.entry(concerned.collect()).or_insert_with_key(|concerned| {
+                let edits = concerned
+                    .iter()
+                    .map(|&g| pin::edits(self, &groups[g], &reaches[g], findings).ok());
+                with_support(self, edits.collect::<Option<Vec<_>>>()?.concat())
+            });
+            findings[at].fixes.extend(fix.clone());
+        }
+    }
+}

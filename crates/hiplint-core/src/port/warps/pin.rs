@@ -1,0 +1,208 @@
+//! The edits that give a group 32-lane warps on every GPU, or what stands in their way.
+
+use hiplint_mappings::lanes::{self, Operation};
+use hiplint_syntax::{ItemKind, Located, Token, TokenKind};
+
+use super::groups::{Group, Reach};
+use super::sites::{Kind, Site};
+use crate::edits::{insert_after, insert_before, replace};
+use crate::facts::warp::support::NAMESPACE;
+use crate::facts::{Build, Builds};
+use crate::{Edit, File, Finding, Location, Project};
+
+/// The template arguments that CUB's defaults give, and that must stand before a width.
+const DEFAULT_ALGORITHMS: [(&str, &str); 2] =
+    [("WarpLoad", "WARP_LOAD_DIRECT"), ("WarpStore", "WARP_STORE_DIRECT")];
+/// The pinned forms of the functions that take no mask.
+const MASKLESS: [&str; 6] =
+    ["activemask", "lane_id", "lanemask_lt", "lanemask_gt", "lanemask_eq", "syncwarp"];
+
+/// Why a group cannot keep 32-lane warps.
+pub(super) struct Obstacle {
+    pub(super) location: Location,
+    /// It completes the sentence "This code may assume 32-lane warps, which cannot be kept: ".
+    /// There is none where a finding says it already.
+    pub(super) reason: Option<String>,
+}
+
+fn obstacle<'p>(at: impl Located<'p>, reason: String) -> Obstacle {
+    Obstacle { location: Location::of(at), reason: Some(reason) }
+}
+
+pub(super) fn edits<'p>(
+    project: &'p Project,
+    group: &Group<'p>,
+    reach: &Reach<'p>,
+    findings: &[Finding],
+) -> Result<Vec<Edit>, Obstacle> {
+    let is_wait =
+        |finding: &&Finding| finding.rule.name == "divergent-wait" && reach.holds(finding);
+    if let Some(wait) = findings.iter().find(is_wait) {
+        return Err(Obstacle { location: wait.location.clone(), reason: None });
+    }
+    if let Some(wide) = reach.count_of_64(project) {
+        return Err(obstacle(wide, "this part already counts 64 lanes on AMD".to_owned()));
+    }
+    let mut all = Vec::new();
+    for &site in &group.sites {
+        let file = project.file_of(site.token);
+        let edits = pin(file, site)?;
+        if !edits.is_empty() && file.settings().excludes(file.path()) {
+            return Err(obstacle(
+                site.token,
+                format!("`{}` is in an excluded file", site.token.text()),
+            ));
+        }
+        all.extend(edits);
+    }
+    Ok(all)
+}
+
+fn pin<'p>(file: File<'p>, site: Site<'p>) -> Result<Vec<Edit>, Obstacle> {
+    let (token, name) = (site.token, site.token.text());
+    let size = format!("{NAMESPACE}::size");
+    let edits = match site.kind {
+        Kind::Pinned => Some(Vec::new()),
+        Kind::Fixed => {
+            return Err(obstacle(
+                token,
+                format!("`{name}` spans the whole wave, and takes no width"),
+            ));
+        }
+        Kind::Pasted => {
+            return Err(obstacle(token, "`##` makes the name of this intrinsic".to_owned()));
+        }
+        Kind::Operation(operation) => return pin_operation(file, site, operation),
+        Kind::Width => Some(vec![replace(file.at(with_qualifiers_and_call(token)), size)]),
+        Kind::Property if token.is_member() => token.node().map(|field| vec![replace(field, size)]),
+        Kind::Property => Some(vec![replace(file.at(with_qualifiers_and_call(token)), size)]),
+        Kind::Attribute => answer_32(token),
+        Kind::Register(pinned) if token.qualifier().is_some() => Some(vec![replace(
+            file.at(with_qualifiers_and_call(token)),
+            format!("{NAMESPACE}::{pinned}"),
+        )]),
+        Kind::Register(pinned) => {
+            let open = std::iter::successors(Some(token), |t| t.next()).find(|t| t.is("("));
+            open.and_then(|open| {
+                let target = open.inside()?.top_level().find(|t| t.is("("))?.inside()?;
+                let assignment = format!("{} = {NAMESPACE}::{pinned}", target.text());
+                Some(vec![replace(token.through(open.partner()?), assignment)])
+            })
+        }
+        Kind::Collective(position) => give_width(token, position),
+    };
+    edits.ok_or_else(|| {
+        obstacle(token, format!("`{name}` is used here in a way that cannot be rewritten"))
+    })
+}
+
+fn pin_operation<'p>(
+    file: File<'p>,
+    site: Site<'p>,
+    operation: Operation,
+) -> Result<Vec<Edit>, Obstacle> {
+    let (token, name) = (site.token, site.token.text());
+    let refuse = |why: &str| obstacle(token, format!("`{name}` {why}"));
+    let is_overload = |own: &crate::facts::Definition<'p>| {
+        own.item.kind() == ItemKind::Function
+            && own.presence.may.meets(Builds::NVIDIA)
+            && own.presence.on_amd()
+    };
+    if file.resolve(token).iter().any(is_overload) {
+        return Err(refuse("has overloads in this project"));
+    }
+    let name_span = file.at(with_qualifiers(token));
+    let bare = name.trim_start_matches('_');
+    if operation.mask.is_some() || MASKLESS.contains(&bare) {
+        return match bare {
+            "uni_sync" => Err(refuse("has no counterpart")),
+            _ => Ok(vec![replace(name_span, format!("{NAMESPACE}::{bare}"))]),
+        };
+    }
+    let arguments = token.parenthesized().filter(|arguments| !arguments.has("__VA_ARGS__"));
+    let arguments =
+        arguments.ok_or_else(|| refuse("is used here without its arguments in sight"))?;
+    if !name.starts_with("__") && operation.width.is_some() {
+        let value = site.argument(Some(0)).and_then(|value| value.single()?.variable());
+        if name == "WARP_SHFL_DOWN"
+            && value.is_some_and(|v| v.ty().has("int64_t") || v.ty().has("long"))
+        {
+            return Err(refuse("ignores its width for 64-bit integers on ROCm"));
+        }
+        return Ok(vec![insert_after(arguments, ", 32")]);
+    }
+    let pinned = match (operation.kind, bare) {
+        (_, "ballot64") => "ballot",
+        (lanes::Kind::Ballot, "WARP_BALLOT") if arguments.arguments().len() == 1 => "ballot",
+        (
+            _,
+            "shfl" | "shfl_up" | "shfl_down" | "shfl_xor" | "any" | "all" | "ballot" | "match_any"
+            | "match_all",
+        ) => bare,
+        _ => return Err(refuse("spans the whole wave, and takes no width")),
+    };
+    let mask = if file.presence(token).may.contains(Build::NvidiaDevice) && name.starts_with("__") {
+        format!("{NAMESPACE}::activemask()")
+    } else {
+        "0xffffffff".to_owned()
+    };
+    Ok(vec![
+        replace(name_span, format!("{NAMESPACE}::{pinned}_sync")),
+        insert_before(arguments, format!("{mask}, ")),
+    ])
+}
+
+/// The call stays, so that its status can be checked as before.
+fn answer_32(attribute: Token<'_>) -> Option<Vec<Edit>> {
+    let (call, _) = attribute.node()?.as_argument().filter(|&(_, position)| position == 1)?;
+    let answer = call
+        .argument(0)
+        .filter(|_| call.name().is_some_and(|n| n.text().ends_with("GetAttribute")))?;
+    if answer.first_token().is(NAMESPACE) {
+        return Some(Vec::new());
+    }
+    Some(vec![insert_before(answer, format!("{NAMESPACE}::size_into(")), insert_after(answer, ")")])
+}
+
+fn give_width(template: Token<'_>, position: usize) -> Option<Vec<Edit>> {
+    let open = template.next()?;
+    let closer = open.closing_angle()?;
+    let arguments = template.template_arguments()?;
+    // The closing token may also close brackets among the arguments, as in `A<B<int>>`.
+    let count = |angle: char| {
+        arguments
+            .top_level()
+            .filter(|t| t.kind() == TokenKind::Punctuation)
+            .map(move |t| t.text().matches(angle).count())
+            .sum::<usize>()
+    };
+    let inner = count('<').checked_sub(count('>'))?;
+    let given = if inner == 0 {
+        arguments.arguments().len()
+    } else {
+        open.through(closer).after(open).arguments().len()
+    };
+    let text = match position.checked_sub(given)? {
+        0 => ", 32".to_owned(),
+        1 => {
+            let (_, algorithm) = DEFAULT_ALGORITHMS.iter().find(|(own, _)| template.is(own))?;
+            format!(", {}::{algorithm}, 32", template.qualifier()?.text())
+        }
+        _ => return None,
+    };
+    let at = crate::Span::at(closer.span().start + inner as u32);
+    Some(vec![replace((closer.source(), at), text)])
+}
+
+fn with_qualifiers(name: Token<'_>) -> crate::Span {
+    let first =
+        std::iter::successors(Some(name), |word| word.qualifier().filter(|q| !q.is("return")))
+            .last()
+            .unwrap_or(name);
+    first.previous().filter(|before| before.is("::")).unwrap_or(first).span().join(name.span())
+}
+
+fn with_qualifiers_and_call(name: Token<'_>) -> crate::Span {
+    let close = name.next().filter(|open| open.is("(") && open.precedes(")")).and_then(Token::next);
+    with_qualifiers(name).join(close.unwrap_or(name).span())
+}

@@ -1,0 +1,120 @@
+//! Follows the width that the host has read, to the kernels that it may size.
+
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, VariableKind};
+use rustc_hash::FxHashSet;
+
+use super::links::Links;
+use crate::facts::Side;
+
+/// How many calls may stand between a function that holds the width and a launch.
+const MAX_CALL_DEPTH: usize = 3;
+/// A width that goes to more places than this is taken to size all that has been found by then.
+const MAX_TOKENS: usize = 20_000;
+
+#[derive(Default)]
+pub(super) struct Flow<'p> {
+    /// Each token whose value may depend on the width.
+    pub(super) tokens: FxHashSet<Token<'p>>,
+    pub(super) kernels: Vec<Item<'p>>,
+}
+
+pub(super) fn follow<'p>(links: &Links<'p>, source: Token<'p>) -> Flow<'p> {
+    let mut flow = Flow::default();
+    let (mut pending, mut holders) = (vec![source], Vec::new());
+    while let Some(token) = pending.pop().filter(|_| flow.tokens.len() < MAX_TOKENS) {
+        let Some(item) = token.item().filter(|_| flow.tokens.insert(token)) else { continue };
+        if is_only_shown(token) {
+            continue;
+        }
+        holders.push(item);
+        if links.project.file_of(token).side_at(token) != Side::Device {
+            pending.extend(next_holders(links, item, token));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    for depth in 0..=MAX_CALL_DEPTH {
+        holders.retain(|&item| seen.insert(item));
+        let mut below = Vec::new();
+        for item in holders {
+            let file = links.project.file_of(item);
+            if file.is_kernel(item) {
+                flow.kernels.push(item);
+            } else if depth < MAX_CALL_DEPTH {
+                let is_code = |item: &&Item<'p>| {
+                    matches!(
+                        item.kind(),
+                        ItemKind::Function | ItemKind::Prototype | ItemKind::Macro
+                    )
+                };
+                below.extend(links.mentioned_by(item).iter().filter(is_code));
+            }
+        }
+        holders = below;
+    }
+    flow
+}
+
+/// Whether the value is printed.
+fn is_only_shown(token: Token<'_>) -> bool {
+    let Some(tokens) = token.clause().map(|clause| clause.tokens()) else { return false };
+    let mut start = tokens.top_level().take(3);
+    start.any(|word| word.text().ends_with("printf") || matches!(word.text(), "cout" | "cerr"))
+}
+
+fn next_holders<'p>(links: &Links<'p>, item: Item<'p>, token: Token<'p>) -> Vec<Token<'p>> {
+    let users = || links.mentions(item).to_vec();
+    let Some(clause) = token.clause().filter(|_| item.kind() == ItemKind::Function) else {
+        return users();
+    };
+    let mut next = Vec::new();
+    if clause.role() == Role::Result {
+        next = users();
+    }
+    next.extend(clause.variable().into_iter().flat_map(|variable| variable.uses()));
+    let mut written = Vec::new();
+    let around = token.node().into_iter().flat_map(|node| node.ancestors());
+    for node in around {
+        match node.expr() {
+            Expr::Assign { target, value, .. } if value.tokens().contains(token) => {
+                written.push(target)
+            }
+            Expr::Call(call) => {
+                let is_address = |argument: &Node<'_>| argument.peeled().first_token().is("&");
+                let Some(name) = call.name() else { continue };
+                let callees = links.project.file_of(name).resolve(name);
+                let position =
+                    call.arguments().position(|argument| argument.tokens().contains(token));
+                if name.text().ends_with("GetAttribute") {
+                    written.extend(call.argument(0));
+                } else if name == token {
+                    // A function that holds the width may hand it back through an argument.
+                    written.extend(
+                        call.arguments().filter(|a| is_address(a) || a.as_name().is_some()),
+                    );
+                } else if let Some(position) = position.filter(|_| !call.is_configuration()) {
+                    let parameters = callees.iter().filter_map(|own| own.item.parameter(position));
+                    next.extend(parameters.flat_map(|parameter| parameter.uses()));
+                }
+            }
+            _ => {}
+        }
+    }
+    for target in written {
+        for name in target.tokens().iter().filter(|t| t.is_identifier()) {
+            match name.variable() {
+                Some(variable) => {
+                    next.extend(variable.uses());
+                    let is_lent = name.follows("*")
+                        || name.precedes("->")
+                        || variable.name().follows("&")
+                        || variable.name().follows("*");
+                    if is_lent && matches!(variable.kind(), VariableKind::Parameter(_)) {
+                        next.extend(users());
+                    }
+                }
+                None => next.extend(links.namesakes(name)),
+            }
+        }
+    }
+    next
+}

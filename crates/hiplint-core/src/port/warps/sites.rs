@@ -1,0 +1,195 @@
+//! The places where code meets the hardware's warp.
+
+use hiplint_mappings::lanes::{self, Operation};
+use hiplint_syntax::{ItemKind, StatementKind, Token, TokenKind, Tokens, literal};
+
+use crate::facts::Builds;
+use crate::facts::warp::support;
+use crate::{File, Route};
+
+/// A file without one of these has no site, and is not lexed to find that out.
+const LETTERS: [&str; 16] = [
+    "arp",
+    "WARP",
+    "WAVE",
+    "wave",
+    "_sync",
+    "__shfl",
+    "__ballot",
+    "__any",
+    "__all",
+    "__match",
+    "activemask",
+    "lane",
+    "Lane",
+    "coalesced_threads",
+    "BlockReduceSum",
+    "BlockReduceMax",
+];
+const WIDTH_ATTRIBUTES: [&str; 3] =
+    ["cudaDevAttrWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE", "hipDeviceAttributeWarpSize"];
+/// PTX's registers, CUB's functions that read them, and the support header's.
+const REGISTERS: [(&str, &str, &str); 7] = [
+    ("%laneid", "LaneId", "lane_id()"),
+    ("%lanemask_eq", "", "lanemask_eq()"),
+    ("%lanemask_lt", "LaneMaskLt", "lanemask_lt()"),
+    ("%lanemask_le", "LaneMaskLe", "lanemask_le()"),
+    ("%lanemask_gt", "LaneMaskGt", "lanemask_gt()"),
+    ("%lanemask_ge", "LaneMaskGe", "lanemask_ge()"),
+    ("WARP_SZ", "", "size"),
+];
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Site<'p> {
+    pub(super) token: Token<'p>,
+    pub(super) kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Operation(Operation),
+    /// `warpSize`, or a library's name for it.
+    Width,
+    /// The host reads the width from a device's properties, or has PyTorch do so.
+    Property,
+    /// The attribute by which the host asks for the width.
+    Attribute,
+    /// An `asm` statement or a call that reads a register, and what stands for it in the header.
+    Register(&'static str),
+    /// A library's class template that is given no width, and the position for one.
+    Collective(usize),
+    /// It spans the wave, and has no width to give.
+    Fixed,
+    /// The start of an intrinsic's name, which `##` completes.
+    Pasted,
+    /// A use of the support header.
+    Pinned,
+}
+
+impl<'p> Site<'p> {
+    pub(super) fn operation(self) -> Option<Operation> {
+        if let Kind::Operation(operation) = self.kind { Some(operation) } else { None }
+    }
+
+    pub(super) fn argument(self, position: Option<usize>) -> Option<Tokens<'p>> {
+        self.token.parenthesized()?.arguments().get(position?).copied()
+    }
+}
+
+/// Those in dropped branches count too, since `port` may open the guard.
+pub(super) fn sites(file: File<'_>) -> Vec<Site<'_>> {
+    let has =
+        |letters: &&str| memchr::memmem::find(file.text().as_bytes(), letters.as_bytes()).is_some();
+    if !LETTERS.iter().any(has) || file.is_support_header() || file.route() == Route::NvidiaOnly {
+        return Vec::new();
+    }
+    let syntax = file.syntax();
+    let may_be_site = |name: &&str| {
+        LETTERS.iter().any(|letters| name.contains(letters)) || name.trim_matches('_') == "asm"
+    };
+    let tokens = syntax.names().filter(may_be_site).flat_map(|name| syntax.occurrences(name));
+    let mut sites: Vec<Site<'_>> = tokens
+        .filter_map(|token| Some(Site { token, kind: kind(file, token)? }))
+        .filter(|site| site.token.item().is_some() && is_for_amd(file, site.token))
+        .collect();
+    sites.sort_by_key(|site| site.token.span());
+    sites
+}
+
+pub(super) fn is_for_amd<'p>(file: File<'p>, token: Token<'p>) -> bool {
+    let presence = file.presence(token);
+    presence.on_amd() || presence.is_dropped()
+}
+
+fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
+    let (name, qualifier) = (token.text(), token.qualifier().map(Token::text));
+    let is_own = || {
+        token.variable().is_some()
+            || file.resolve(token).iter().any(|own| own.presence.may.meets(Builds::AMD))
+    };
+    if token.declared_item().is_some() {
+        return None;
+    }
+    if token.is_member() {
+        return (name == "warpSize" && is_device_property(file, token)).then_some(Kind::Property);
+    }
+    let kind = if support::pins_lanes(token) {
+        return Some(Kind::Pinned);
+    } else if name.trim_matches('_') == "asm" {
+        return register_in_asm(token).map(Kind::Register);
+    } else if token.precedes("##") || token.follows("##") {
+        return name.starts_with("__shfl").then_some(Kind::Pasted);
+    } else if let Some(operation) = lanes::operation(name) {
+        let site = Site { token, kind: Kind::Operation(operation) };
+        // An intrinsic stays one where the project maps it onto another.
+        if name.starts_with("__") {
+            let has_own_width =
+                operation.mask.is_none() && site.argument(operation.width).is_some();
+            return (!has_own_width).then_some(site.kind);
+        }
+        match operation.width {
+            Some(_) if site.argument(operation.width).is_some() => return None,
+            Some(_) => site.kind,
+            None if operation.kind == lanes::Kind::Ballot => site.kind,
+            None => Kind::Fixed,
+        }
+    } else if lanes::width(name, qualifier).is_some() {
+        Kind::Width
+    } else if WIDTH_ATTRIBUTES.contains(&name) {
+        // An alias of the name asks nothing.
+        let is_alias = token.item()?.value()?.single().is_some();
+        return (!is_alias).then_some(Kind::Attribute);
+    } else if name == "warp_size" && matches!(qualifier, Some("cuda" | "hip")) {
+        Kind::Property
+    } else if let Some(position) = lanes::collective_width_argument(name) {
+        (token.template_arguments()?.arguments().len() <= position)
+            .then_some(Kind::Collective(position))?
+    } else if matches!(name, "BlockReduceSum" | "BlockReduceMax") && qualifier == Some("cuda_utils")
+    {
+        Kind::Fixed
+    } else {
+        let register = REGISTERS.iter().find(|(_, function, _)| *function == name);
+        let is_of_cub = matches!(qualifier, Some("cub" | "hipcub"));
+        Kind::Register(register.filter(|_| is_of_cub)?.2)
+    };
+    (!is_own()).then_some(kind)
+}
+
+/// A field called `warpSize` is the device's, unless the project has one that it may be.
+fn is_device_property<'p>(file: File<'p>, field: Token<'p>) -> bool {
+    let names_properties = |tokens: Tokens<'_>| tokens.text().contains("DeviceProp");
+    let object = field.previous().and_then(Token::previous);
+    let is_typed = object.is_some_and(|object| match object.variable() {
+        Some(variable) => {
+            let is_deduced = variable.ty().has("auto");
+            let value = variable.initializer().filter(|_| is_deduced);
+            names_properties(value.map_or(variable.ty(), |value| value.tokens()))
+        }
+        None if object.is_identifier() => {
+            file.resolve(object).iter().any(|own| names_properties(own.item.specifiers()))
+        }
+        None => object
+            .partner()
+            .and_then(Token::previous)
+            .is_some_and(|f| f.text().contains("DeviceProp")),
+    });
+    let is_declared =
+        || file.definitions("warpSize").iter().any(|own| own.item.kind() == ItemKind::Variable);
+    !field.precedes("=") && (is_typed || !is_declared())
+}
+
+/// The register, if all that the statement does is to move it to its one operand.
+fn register_in_asm(keyword: Token<'_>) -> Option<&'static str> {
+    let statement = keyword.statement().filter(|s| s.kind() == StatementKind::Asm)?;
+    let strings = statement.tokens().iter().skip_while(|t| t.kind() != TokenKind::String);
+    let code: String = (strings.take_while(|t| t.kind() == TokenKind::String))
+        .map(|part| literal::string(part.text()))
+        .collect::<Option<_>>()?;
+    let code = code.replace("%%", "%");
+    let mut words =
+        code.split([' ', '\t', '\n', ',', ';', '{', '}']).filter(|word| !word.is_empty());
+    let (instruction, target, source) = (words.next()?, words.next()?, words.next()?);
+    let is_move = matches!(instruction, "mov.u32" | "mov.s32" | "mov.b32") && target == "%0";
+    let register = REGISTERS.iter().find(|(register, ..)| *register == source);
+    register.filter(|_| is_move && words.next().is_none()).map(|&(.., pinned)| pinned)
+}

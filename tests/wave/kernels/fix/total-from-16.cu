@@ -1,0 +1,10 @@
+// Adds up all values, with a loop that starts at 16 and leaders that follow warpSize.
+#include <cuda_runtime.h>
+
+__global__ void kernel(const int* in, int* out) {
+  int v = in[blockIdx.x * blockDim.x + threadIdx.x];
+  for (int hop = 16; hop > 0; hop /= 2) v += __shfl_down_sync(0xffffffff, v, hop);
+  if (threadIdx.x % warpSize == 0) atomicAdd(out, v);
+}
+
+void run(const int* in, int* out, int n) { kernel<<<n / 128, 128>>>(in, out); }
