@@ -94,6 +94,14 @@ pub fn surround_with_lines<'p>(handle: impl Located<'p>, before: &str, after: &s
 /// Puts whole lines where all of the file's code sees them: after the unconditional includes that
 /// open it, or else after its include guard or its opening comment.
 pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {
+    match *file.text_facts().preamble_end.get_or_init(|| preamble_end(file)) {
+        Some(last) => insert_lines_after(file.at(last), lines),
+        None => replace(file.at(Span::at(0)), lines),
+    }
+}
+
+/// The directive or comment that ends the preamble.
+fn preamble_end(file: File<'_>) -> Option<Span> {
     let syntax = file.syntax();
     let first_code = syntax.code().first().map_or(u32::MAX, |token| token.span().start);
     let is_include_guard = |branch: hiplint_syntax::Branch<'_>| {
@@ -115,7 +123,7 @@ pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {
             }
     });
     if let Some(last) = anchors.by_ref().last() {
-        return insert_lines_after(last, lines);
+        return Some(last.span());
     }
     let first_directive =
         syntax.directives().next().map_or(u32::MAX, |directive| directive.span().start);
@@ -124,10 +132,15 @@ pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {
         let next_line = next_line_start(file.text(), comment.end) as usize;
         file.text()[next_line..].starts_with(['\n', '\r', '#'])
     };
-    match opening.filter(is_followed_by_gap).last() {
-        Some(&comment) => insert_lines_after(file.at(comment), lines),
-        None => replace(file.at(Span::at(0)), lines),
-    }
+    opening.filter(is_followed_by_gap).last().copied()
+}
+
+/// How a file in `folder` includes the one at `path`, with the quotes.
+pub fn quoted_path(folder: &str, path: &str) -> String {
+    let own: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = path.split('/').collect();
+    let shared = own.iter().zip(&parts[..parts.len() - 1]).take_while(|(a, b)| a == b).count();
+    format!("\"{}{}\"", "../".repeat(own.len() - shared), parts[shared..].join("/"))
 }
 
 /// Includes a header, given with its quotes or angle brackets, unless the file does already.

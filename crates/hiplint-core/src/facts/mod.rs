@@ -72,6 +72,7 @@ struct FileLayout {
 /// Facts that follow from one file's text alone.
 #[derive(Default)]
 pub(crate) struct TextFacts {
+    pub(crate) preamble_end: OnceLock<Option<crate::Span>>,
     width_candidates: OnceLock<Vec<u32>>,
     lane_names: OnceLock<Vec<NameHash>>,
     selectors: OnceLock<Vec<u32>>,

@@ -3,6 +3,7 @@ use hiplint_syntax::{Expr, Node, Role, Statement, Token, TokenKind, literal};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, declare_rule};
+use crate::facts::errors::Speller;
 use crate::{File, FixLevel, Severity, edits};
 
 declare_rule! {
@@ -39,6 +40,7 @@ fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     // `i < 4` is everywhere, so ranges are looked at only where error codes are declared.
     let has_error_type = ERROR_TYPES.iter().any(|name| file.syntax().mentions(name));
+    let mut speller = Speller::default();
     let mut switches = FxHashMap::default();
     for token in file.syntax().tokens_of_kind(TokenKind::Number) {
         let Some(operator) = operator_beside(token) else { continue };
@@ -55,7 +57,7 @@ fn check(checker: &mut Checker<'_>) {
             None
         };
         if let Some(api) = api.filter(|_| file.presence(token).on_amd()) {
-            report(checker, token, api, number, is_range);
+            report(checker, &mut speller, token, api, number, is_range);
         }
     }
 }
@@ -116,23 +118,37 @@ fn switch_api<'p>(file: File<'p>, switch: Statement<'p>) -> Option<Api> {
     file.error_api(switch.clause(Role::Condition)?.root()?)
 }
 
-fn report<'p>(checker: &mut Checker<'p>, token: Token<'p>, api: Api, number: u32, is_range: bool) {
+fn report<'p>(
+    checker: &mut Checker<'p>,
+    speller: &mut Speller<'p>,
+    token: Token<'p>,
+    api: Api,
+    number: u32,
+    is_range: bool,
+) {
+    const ORDER: &str = "This test depends on the order of the codes, and HIP renumbers some";
     let code = errors::by_number(api, number).filter(|_| !is_range);
     let message = match code.map(|code| (code.name, code.on_hip())) {
-        _ if is_range => "This test depends on the order of the error codes, which HIP does not keep for all of them".to_owned(),
-        None => format!("No `{}` has the number {number} today, so this test is out of date", api.type_name()),
+        _ if is_range => ORDER.to_owned(),
+        None => format!(
+            "No `{}` has the number {number} today, so this test is out of date",
+            api.type_name()
+        ),
         Some((name, None)) => format!("{number} is `{name}`, which AMD GPUs never return"),
         Some((name, Some(hip))) if hip.number != number => {
             format!("{number} is `{name}`, but on AMD GPUs that error is {}", hip.number)
         }
-        Some((name, Some(_))) => format!("{number} is `{name}`, and only the name is sure to mean the same on every platform"),
+        Some((name, Some(_))) => format!(
+            "{number} is `{name}`, and only the name is sure to mean the same on every platform"
+        ),
     };
     let file = checker.file;
+    let code = code.filter(|_| checker.wants(FixLevel::Safe));
     let mut report = checker.report(Severity::Warning, token, message);
-    if let Some(name) = code.and_then(|code| file.code_name(code, token)) {
-        let level = if name.is_ready { FixLevel::Safe } else { FixLevel::Unsafe };
-        report.fix(level, format!("Write `{}`", name.name), || {
-            Some([edits::replace(token, name.name)])
+    if let Some((name, level)) = code.and_then(|code| speller.spell(file, code.name, token)) {
+        let edit = edits::replace(token, name.text);
+        report.fix(level, format!("Write `{}`", name.text), || {
+            Some(name.edits.into_iter().chain([edit]))
         });
     }
 }

@@ -116,7 +116,7 @@ impl<'p> File<'p> {
             let definitions = self.resolve(name);
             let mut on_amd = definitions.iter().filter(|definition| definition.presence.on_amd());
             let Some(alias) = on_amd.next() else {
-                return Some((errors::by_name(name.text())?.on_hip()?, first_alias));
+                return Some((errors::by_name(self.name_on_amd(name)?)?.on_hip()?, first_alias));
             };
             let value = self.constant_expression(alias.item, Build::AmdHost)?.peeled();
             if on_amd.next().is_some() {

@@ -13,5 +13,5 @@ mod writes;
 
 pub use self::origin::{ErrorText, Fidelity, Origin, Source, Tracer};
 pub use self::search::{Search, Verdict};
-pub use self::spelling::CodeName;
+pub use self::spelling::Speller;
 pub use self::wording::{Extent, Fit, Pattern};

@@ -1,20 +1,50 @@
-//! How a fix writes an error code's name.
+//! How a fix writes the name of an error code, an error type or a getter.
 
-use hiplint_mappings::errors::ErrorCode;
+use hiplint_mappings::names;
 use hiplint_syntax::Token;
+use rustc_hash::FxHashMap;
 
-use crate::File;
+use crate::facts::names::Spelling;
+use crate::{File, FixLevel, Route};
 
-#[derive(Debug, Clone, Copy)]
-pub struct CodeName {
-    pub name: &'static str,
-    /// Every build of the file has this name as it is. If not, another fix has to supply it.
-    pub is_ready: bool,
+/// Remembers each answer, since finding a place for an alias takes a look at all the others.
+#[derive(Default)]
+pub struct Speller<'p> {
+    known: FxHashMap<(File<'p>, &'static str, bool), Option<(Spelling, FixLevel)>>,
 }
 
-impl<'p> File<'p> {
-    /// The name to write at a token, unless HIP has no such code.
-    pub fn code_name(self, code: ErrorCode, _at: Token<'p>) -> Option<CodeName> {
-        code.on_hip().map(|_| CodeName { name: code.name, is_ready: true })
+impl<'p> Speller<'p> {
+    /// How to write either vendor's `name` at a token of `file`, and how much trust that takes.
+    /// `None` if HIP has no such thing.
+    pub fn spell(
+        &mut self,
+        file: File<'p>,
+        name: &'static str,
+        at: Token<'p>,
+    ) -> Option<(Spelling, FixLevel)> {
+        let on_nvidia = file.route() != Route::Hip && file.presence(at).on_nvidia();
+        self.known
+            .entry((file, name, on_nvidia))
+            .or_insert_with(|| spell(file, name, on_nvidia))
+            .clone()
     }
+}
+
+fn spell(file: File<'_>, name: &'static str, on_nvidia: bool) -> Option<(Spelling, FixLevel)> {
+    let hip =
+        names::declared_by_hip(names::cuda(name).map_or(Some(name), |cuda| cuda.hip_name())?)?;
+    let is_in_every_release = hip.since.is_none_or(|first| first.version <= file.settings().rocm);
+    let (spelling, is_everywhere) = if hip.name == name {
+        let is_aliased = || file.definitions(name).iter().any(|own| own.presence.on_nvidia());
+        (Spelling { text: name, edits: Vec::new() }, !on_nvidia || is_aliased())
+    } else {
+        let spelling = file.spell(name)?;
+        let keeps_cuda = spelling.text == name || file.rename_level() == FixLevel::Safe;
+        let is_ready = spelling.edits.is_empty() && keeps_cuda;
+        (spelling, is_ready)
+    };
+    Some((
+        spelling,
+        if is_in_every_release && is_everywhere { FixLevel::Safe } else { FixLevel::Unsafe },
+    ))
 }

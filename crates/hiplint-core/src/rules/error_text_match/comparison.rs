@@ -2,43 +2,57 @@
 
 use std::collections::BTreeSet;
 
+use hiplint_mappings::errors::{self, Api};
 use hiplint_syntax::{
     Expr, ItemKind, Located, Node, Statement, StatementKind, Token, Variable, VariableKind,
 };
 
 use super::MOST_NAMED;
 use super::judge::{Match, Subject};
-use crate::facts::errors::{Fidelity, Verdict};
+use crate::facts::errors::{Fidelity, Speller, Verdict};
 use crate::{Edit, File, Fix, FixLevel, Location, edits};
 
 pub(super) struct Comparison {
     pub(super) edit: Edit,
+    /// The aliases or map entries that its names need.
+    pub(super) support: Vec<Edit>,
     title: String,
     level: FixLevel,
 }
 
 /// A fix for each of the matches, which all read the same variable if there are several.
-pub(super) fn fixes<'p>(file: File<'p>, group: &[&Match<'p>]) -> Vec<Option<Fix>> {
+pub(super) fn fixes<'p>(
+    file: File<'p>,
+    speller: &mut Speller<'p>,
+    group: &[&Match<'p>],
+) -> Vec<Option<Fix>> {
     let compare = |found: &&Match<'p>| {
         let Subject::Text(text) = found.subject else { return None };
-        let code =
-            text.code.filter(|code| hiplint_mappings::errors::by_name(code.text()).is_none())?;
+        let code = text.code.filter(|code| errors::by_name(code.text()).is_none())?;
         let can_repeat = !code.tokens().iter().any(|t| t.is("(") || t.is("++") || t.is("--"));
-        Comparison::new(found, &operand(code), can_repeat, file, found.search.node.first_token())
+        Comparison::new(
+            found,
+            &operand(code),
+            can_repeat,
+            speller,
+            file,
+            found.search.node.first_token(),
+        )
     };
     let comparisons: Vec<Option<Comparison>> = group.iter().map(compare).collect();
     let mut all: Vec<Edit> = comparisons.iter().flatten().map(|c| c.edit.clone()).collect();
     let holders = group.iter().flat_map(|found| found.search.subject.copies.iter().copied());
     let leaves_unused = remove_unused(holders, &mut all);
+    all.extend(comparisons.iter().flatten().flat_map(|c| c.support.iter().cloned()));
     // Only the last of the searches to go can take the variable with it.
     let highest = comparisons.iter().flatten().map(|comparison| comparison.level).max();
     let whole = highest.filter(|_| leaves_unused).and_then(|level| {
         file.project().make_fix("Compare the error code, and not its text", level, all)
     });
-    let fix = |Comparison { edit, title, level }| match &whole {
+    let fix = |Comparison { edit, support, title, level }| match &whole {
         Some(whole) if whole.level == level && group.len() > 1 => Some(whole.clone()),
         Some(whole) if whole.level == level => Some(Fix { title, ..whole.clone() }),
-        _ => file.project().make_fix(title, level, [edit]),
+        _ => file.project().make_fix(title, level, support.into_iter().chain([edit])),
     };
     comparisons.into_iter().map(|comparison| fix(comparison?)).collect()
 }
@@ -49,14 +63,17 @@ impl Comparison {
         found: &Match<'p>,
         code: &str,
         can_repeat: bool,
+        speller: &mut Speller<'p>,
         file: File<'p>,
         at: Token<'p>,
     ) -> Option<Self> {
         let search = &found.search;
         let Verdict { node, is_true_on_match } = search.verdict?;
-        let meant = found.fit.as_ref()?.meant(found.getter.api);
-        let names: Vec<_> =
-            meant.iter().filter_map(|c| file.code_name(c.in_api(found.getter.api)?, at)).collect();
+        let api = found.getter.api;
+        let meant = found.fit.as_ref()?.meant(api);
+        let spell = |code: &errors::ErrorCode| speller.spell(file, code.in_api(api)?.name, at);
+        let (names, levels): (Vec<_>, Vec<_>) =
+            meant.iter().take(MOST_NAMED).filter_map(spell).unzip();
         let has_directive = node.text().contains('#') && node.first_token().directive().is_none();
         if names.is_empty()
             || meant.len() > if can_repeat { MOST_NAMED } else { 1 }
@@ -68,7 +85,7 @@ impl Comparison {
         }
         let (operator, joint) = if is_true_on_match { ("==", " || ") } else { ("!=", " && ") };
         let tests: Vec<String> =
-            names.iter().map(|name| format!("{code} {operator} {}", name.name)).collect();
+            names.iter().map(|name| format!("{code} {operator} {}", name.text)).collect();
         let mut text = tests.join(joint);
         if needs_parentheses(node, names.len() > 1) {
             text = format!("({text})");
@@ -79,15 +96,17 @@ impl Comparison {
         {
             text.insert(0, ' ');
         }
+        // Words of AMD's in CUDA code have never matched on NVIDIA.
+        let is_for_amd = meant[0].api == Api::Hip && api != Api::Hip;
         let is_safe = meant.len() == 1
-            && names[0].is_ready
+            && levels == [FixLevel::Safe]
             && search.subject.fidelity == Fidelity::Exact
             && !search.is_doubtful
-            // Words of AMD's in CUDA code have never matched on NVIDIA.
-            && (meant[0].api == found.getter.api || !file.presence(at).on_nvidia() || found.getter.api == hiplint_mappings::errors::Api::Hip);
-        let quoted: Vec<String> = names.iter().map(|name| format!("`{}`", name.name)).collect();
+            && !(is_for_amd && file.presence(at).on_nvidia());
+        let quoted: Vec<String> = names.iter().map(|name| format!("`{}`", name.text)).collect();
         Some(Self {
             edit: edits::replace(node, text),
+            support: names.into_iter().flat_map(|name| name.edits).collect(),
             title: format!("Compare the code with {}", quoted.join(", ")),
             level: if is_safe { FixLevel::Safe } else { FixLevel::Unsafe },
         })

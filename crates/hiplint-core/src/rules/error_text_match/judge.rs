@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::File;
 use crate::facts::Callers;
-use crate::facts::errors::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Tracer};
+use crate::facts::errors::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Speller, Tracer};
 
 /// Through how many functions' parameters a text is followed.
 const MAX_CALL_DEPTH: u32 = 3;
@@ -43,6 +43,7 @@ struct Handed<'p> {
 pub(super) struct Judge<'p> {
     file: File<'p>,
     pub(super) tracer: Tracer<'p>,
+    pub(super) speller: Speller<'p>,
     callers: FxHashMap<Item<'p>, Rc<Callers<'p>>>,
     handed: FxHashMap<(Variable<'p>, u32), Option<Handed<'p>>>,
     fits: FxHashMap<(Pattern, Getter), Rc<Fit>>,
@@ -50,8 +51,8 @@ pub(super) struct Judge<'p> {
 
 impl<'p> Judge<'p> {
     pub(super) fn new(file: File<'p>) -> Self {
-        let (callers, handed, fits) = Default::default();
-        Self { file, tracer: Tracer::new(file), callers, handed, fits }
+        let (speller, callers, handed, fits) = Default::default();
+        Self { file, tracer: Tracer::new(file), speller, callers, handed, fits }
     }
 
     pub(super) fn matches(&mut self) -> Vec<Match<'p>> {

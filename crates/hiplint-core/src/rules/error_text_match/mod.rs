@@ -105,7 +105,7 @@ fn fixes<'p>(
             Subject::Parameter(variable, _) if checker.wants(FixLevel::Unsafe) => {
                 parameter::fixes(checker.file, judge, variable, &group)
             }
-            _ => comparison::fixes(checker.file, &group),
+            _ => comparison::fixes(checker.file, &mut judge.speller, &group),
         };
         for (index, fix) in indices.into_iter().zip(made) {
             fixes[index] = fix;

@@ -1,8 +1,7 @@
 //! The fix that hands a helper the code in place of its text.
 
-use hiplint_mappings::error_texts::Getter;
 use hiplint_mappings::errors::Api;
-use hiplint_syntax::{Item, ItemKind, Token, Tokens, Variable, VariableKind};
+use hiplint_syntax::{Item, ItemKind, Tokens, Variable, VariableKind};
 
 use super::comparison::{Comparison, Replaced, remove_unused};
 use super::judge::{Judge, Match};
@@ -53,20 +52,33 @@ fn all_edits<'p>(
         first_call.get_or_insert(text.call);
     }
     // The helper's own files may know nothing of GPUs yet. It is to speak as its caller does.
-    let (call, type_name) = (first_call?, getter.api.type_name());
+    let (call, mut support) = (first_call?, Vec::new());
+    let caller = file.of(call);
+    let (ty, _) = judge.speller.spell(caller, getter.api.type_name(), call)?;
+    let type_name = ty.text;
+    support.extend(ty.edits);
     let name =
         NAMES.into_iter().find(|name| function.tokens().occurrences(name).next().is_none())?;
     for (found, is_mended) in group.iter().zip(&mut *is_mended) {
-        if let Some(comparison) = Comparison::new(found, name, true, file.of(call), call) {
+        if let Some(comparison) =
+            Comparison::new(found, name, true, &mut judge.speller, caller, call)
+        {
             *is_mended = true;
             edits.push(comparison.edit);
+            support.extend(comparison.support);
             holders.extend(&found.search.subject.copies);
         }
     }
     remove_unused(holders.into_iter(), &mut edits);
     let replaced = Replaced::by(&edits);
     for other_use in parameter.uses().filter(|&token| !replaced.covers(token)) {
-        edits.push(edits::replace(other_use, text_again(parameter.ty(), getter, name)?));
+        let (again, _) =
+            judge.speller.spell(caller, getter.name, call).filter(|_| !getter.fills_argument)?;
+        edits.push(edits::replace(
+            other_use,
+            as_type(parameter.ty(), format!("{}({name})", again.text)),
+        ));
+        support.extend(again.edits);
     }
     let declarations = || callers.prototypes.iter().copied().chain([function]);
     for declaration in declarations() {
@@ -79,9 +91,12 @@ fn all_edits<'p>(
         let home = file.of(declaration);
         let mut included = home.closure().skip(1);
         if !included.any(|header| declarations().any(|other| file.of(other) == header)) {
-            edits.extend(include_type(home, getter.api, file.of(call), call));
+            edits.extend(include_type(home, type_name, caller));
         }
     }
+    // The helper would not see aliases in its caller's file. It gets its own from the next check.
+    support.retain(|edit| edit.location.path != *caller.path() || caller == file.of(function));
+    edits.append(&mut support);
     Some(edits)
 }
 
@@ -105,21 +120,27 @@ fn declared_parameter<'p>(
     (is_string && is_same_function && !is_bound).then_some(own)
 }
 
-/// An expression for the text that the parameter used to hold.
-fn text_again(ty: Tokens<'_>, getter: Getter, code: &str) -> Option<String> {
-    let text = (!getter.fills_argument).then(|| format!("{}({code})", getter.name))?;
+/// A C string as the parameter's old type.
+fn as_type(ty: Tokens<'_>, text: String) -> String {
     let class = ["string", "string_view"].into_iter().find(|class| ty.has(class));
-    Some(class.map_or(text.clone(), |class| format!("std::{class}({text})")))
+    class.map_or(text.clone(), |class| format!("std::{class}({text})"))
 }
 
-/// Includes what declares the error type: the project's alias header, if the caller has one.
-fn include_type<'p>(file: File<'p>, api: Api, caller: File<'p>, call: Token<'p>) -> Option<Edit> {
-    let _ = call;
-    if let Some(alias) = caller.definitions(api.type_name()).first() {
-        let header = caller.of(alias.item);
+/// Includes what declares the error type: the project's platform header, if the caller has one.
+fn include_type<'p>(file: File<'p>, type_name: &str, caller: File<'p>) -> Option<Edit> {
+    let declares_it = |header: &File<'p>| {
+        let has_switch = header.includes().any(|(include, _)| {
+            include.is_conditional && header.header_name(include).starts_with("hip/hip_runtime")
+        });
+        has_switch || header.skim().defined.iter().any(|&name| header.text()[name] == *type_name)
+    };
+    if let Some(header) = caller.closure().skip(1).find(declares_it) {
         let is_missing = !file.closure().any(|included| included == header);
-        return is_missing.then(|| edits::add_include(file, &format!("\"{}\"", header.path())))?;
+        return is_missing.then(|| {
+            edits::add_include(file, &edits::quoted_path(file.folder(), header.path()))
+        })?;
     }
+    let api = Api::of_type(type_name)?;
     let (header, others) = match api {
         Api::Runtime => ("cuda_runtime.h", &["cuda_runtime_api.h", "driver_types.h"][..]),
         Api::Driver => ("cuda.h", &[][..]),
