@@ -42,6 +42,7 @@ pub struct SourceFile {
     /// that was set aside to keep the code's brackets balanced.
     pub(crate) tokens: Vec<RawToken>,
     pub(crate) code_end: u32,
+    set_aside_start: u32,
     comments: Vec<Span>,
     names: Names,
     pub(crate) directives: Directives,
@@ -64,6 +65,7 @@ impl SourceFile {
             path,
             tokens: Vec::with_capacity(text.len() / 5 + 2),
             code_end: 0,
+            set_aside_start: 0,
             comments: Vec::new(),
             names: Names::with_capacity((text.len() / 64).min(2048)),
             directives: Directives::default(),
@@ -83,7 +85,7 @@ impl SourceFile {
         let text = &*self.text;
         let mut in_directives = Vec::new();
         let mut open_directive: Option<(u32, usize)> = None;
-        self.tokens.push(RawToken::BOUNDARY);
+        self.tokens.push(RawToken::boundary(0));
         for (lexeme, span) in Lexer::new(text) {
             match lexeme {
                 Lexeme::Token(kind) => {
@@ -102,14 +104,15 @@ impl SourceFile {
                         tokens: first as u32..in_directives.len() as u32,
                         next_code_token: self.tokens.len() as u32,
                     });
-                    in_directives.push(RawToken::BOUNDARY);
+                    in_directives.push(RawToken::boundary(span.end));
                 }
             }
         }
         let set_aside = self.directives.find_branches(text, &self.tokens, &in_directives);
         let aside_tokens = take_out(&mut self.tokens, &set_aside);
         self.code_end = self.tokens.len() as u32;
-        self.tokens.push(RawToken::BOUNDARY);
+        self.tokens.push(RawToken::boundary(0));
+        self.set_aside_start = (self.tokens.len() + in_directives.len()) as u32;
         self.directives.move_tokens_by(self.tokens.len() as u32);
         self.tokens.reserve_exact(in_directives.len() + aside_tokens.len());
         self.tokens.extend(in_directives.into_iter().chain(aside_tokens));
@@ -191,12 +194,12 @@ impl SourceFile {
 
     /// The token that covers `offset`.
     pub fn token_at(&self, offset: u32) -> Option<Token<'_>> {
-        let covers = |token: &Token<'_>| token.span().contains(offset);
-        let elsewhere = || {
-            let indices = self.code_end..self.tokens.len() as u32;
-            indices.filter_map(|index| self.token(index)).find(covers)
-        };
-        self.code_from(offset).first().filter(covers).or_else(elsewhere)
+        let ends = [self.code_end, self.set_aside_start, self.tokens.len() as u32];
+        [0, self.code_end, self.set_aside_start].into_iter().zip(ends).find_map(|(start, end)| {
+            let sorted = &self.tokens[start as usize..end as usize];
+            let index = start + sorted.partition_point(|token| token.span.end <= offset) as u32;
+            self.token(index).filter(|token| token.span().contains(offset))
+        })
     }
 
     /// The code that ends after `offset`.
@@ -232,12 +235,12 @@ impl SourceFile {
 
 /// Removes the sorted, disjoint `ranges`, and returns them as streams.
 fn take_out(tokens: &mut Vec<RawToken>, ranges: &[Range<u32>]) -> Vec<RawToken> {
-    let mut streams = Vec::new();
+    let mut streams: Vec<RawToken> = Vec::new();
     let Some(first) = ranges.first() else { return streams };
     let mut kept = first.start as usize;
     for (at, range) in ranges.iter().enumerate() {
         streams.extend_from_slice(&tokens[range.start as usize..range.end as usize]);
-        streams.push(RawToken::BOUNDARY);
+        streams.push(RawToken::boundary(streams.last().map_or(0, |last| last.span.end)));
         let next_start = ranges.get(at + 1).map_or(tokens.len(), |next| next.start as usize);
         tokens.copy_within(range.end as usize..next_start, kept);
         kept += next_start - range.end as usize;

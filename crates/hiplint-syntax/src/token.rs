@@ -31,7 +31,10 @@ pub(crate) struct RawToken {
 }
 
 impl RawToken {
-    pub(crate) const BOUNDARY: Self = Self::new(TokenKind::Boundary, Span::at(0), 0);
+    /// It stands where its stream ends, so that streams in a row are sorted by their spans.
+    pub(crate) const fn boundary(offset: u32) -> Self {
+        Self::new(TokenKind::Boundary, Span::at(offset), 0)
+    }
 
     pub(crate) const fn new(kind: TokenKind, span: Span, payload: u32) -> Self {
         Self { span, kind_and_payload: payload << 3 | kind as u32 }

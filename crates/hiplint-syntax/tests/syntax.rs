@@ -188,3 +188,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_clause_ends_with_a_function_that_lacks_a_brace() {
+    let file = file("r(){s o{{\n};}");
+    let function = file.items().next().unwrap();
+    let spans: Vec<_> = function.clauses().map(|clause| clause.tokens().span()).collect();
+    assert!(!spans.is_empty() && spans.iter().all(|&span| function.tokens().span().covers(span)));
+}
+
+#[test]
+fn a_token_is_found_by_its_offset_in_every_stream() {
+    let file =
+        file("a\n#\n#if 0\nb\n#elif X\n#endif\n#if 0\n#else\nc\n#endif\n#if 0\nd e\n#endif\nf");
+    for offset in 0..=file.text().len() as u32 {
+        let covering = file.all_tokens().find(|token| token.span().contains(offset));
+        assert_eq!(file.token_at(offset), covering);
+    }
+}
+
+#[test]
+fn a_name_is_the_outer_variable_again_after_its_namesakes() {
+    let file = file("void f(int a) { { int a; int a; { int a; } a; } { int a; } a; }");
+    let mentions: Vec<_> = file.occurrences("a").collect();
+    let declared_at = |at: usize| mentions[at].variable().map(|variable| variable.name());
+    assert_eq!([declared_at(4), declared_at(6)], [Some(mentions[2]), Some(mentions[0])]);
+}

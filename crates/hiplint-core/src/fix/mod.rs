@@ -13,6 +13,9 @@ use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project};
 
 /// Fixes that overlap wait for the next round. Real code needs two or three.
 const MAX_ROUNDS: usize = 32;
+/// Each round checks the files again, which for a very large one takes a while.
+const MAX_ROUNDS_IF_LARGE: usize = 6;
+const LARGE_BYTES: usize = 1 << 19;
 
 /// A project with fixes applied in memory.
 pub struct Fixed {
@@ -64,18 +67,26 @@ impl Project {
         if let Some(file) =
             edit.text.contains('\n').then(|| self.file(&edit.location.path)).flatten()
         {
-            let text = file.text();
-            let start = crate::edits::line_start(text, edit.location.span.start);
-            let own_line = &text[..crate::edits::next_line_start(text, start) as usize];
-            let ended =
-                if own_line.ends_with(['\n', '\r']) { own_line } else { &text[..start as usize] };
-            let line_end = ["\r\n", "\r"].into_iter().find(|end| ended.ends_with(end));
+            let line_end = line_end_near(file.text(), edit.location.span.start as usize);
             if let Some(line_end) = line_end {
                 edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_end);
             }
         }
         edit
     }
+}
+
+/// How the line at `offset` ends, or else a line before it, unless that is with a plain `\n`.
+fn line_end_near(text: &str, offset: usize) -> Option<&'static str> {
+    /// A file may be one huge line with thousands of edits.
+    const REACH: usize = 1 << 14;
+    let bytes = text.as_bytes();
+    let from = offset.saturating_sub(REACH);
+    let ahead = memchr::memchr2(b'\n', b'\r', &bytes[offset..bytes.len().min(offset + REACH)]);
+    let behind = || memchr::memrchr2(b'\n', b'\r', &bytes[from..offset]).map(|at| from + at);
+    let at = ahead.map(|at| offset + at).or_else(behind).or(bytes.len().checked_sub(1))?;
+    let is_pair = bytes[at..].starts_with(b"\r\n") || bytes[..=at].ends_with(b"\r\n");
+    if is_pair { Some("\r\n") } else { (bytes[at] == b'\r').then_some("\r") }
 }
 
 /// A project that is being changed in several steps.
@@ -97,9 +108,14 @@ impl Rewrite {
 
     /// Asks for fixes and applies them, until that changes nothing.
     pub fn settle(&mut self, mut fixes_for: impl FnMut(&Project) -> Vec<Fix>) {
-        for _ in 0..MAX_ROUNDS {
+        for round in 1..=MAX_ROUNDS {
             let fixes = fixes_for(&self.project);
-            if !self.apply(&fixes) {
+            let is_large = |edit: &Edit| {
+                self.project.text(&edit.location.path).is_some_and(|text| text.len() > LARGE_BYTES)
+            };
+            let is_last = round >= MAX_ROUNDS_IF_LARGE
+                && fixes.iter().flat_map(|fix| fix.edits.first()).any(is_large);
+            if !self.apply(&fixes) || is_last {
                 break;
             }
         }

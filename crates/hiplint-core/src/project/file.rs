@@ -10,6 +10,9 @@ use super::{Entry, FileId, NameHash, Project};
 use crate::facts::{SnapshotFacts, TextFacts};
 use crate::{FileKind, FilePath, MAX_FILE_BYTES, Settings, Span};
 
+/// Each use of a name is held against each of its definitions, so their number needs a bound.
+const MAX_NAMESAKES: usize = 128;
+
 #[derive(Clone, Copy)]
 pub struct File<'p> {
     project: &'p Project,
@@ -112,7 +115,7 @@ impl<'p> File<'p> {
         (self.entry().syntax.get().is_some() || has_letters()) && self.syntax().mentions(name)
     }
 
-    /// Its own items with this name. `hash` is the name's.
+    /// Its own items with this name, up to a limit. `hash` is the name's.
     pub(crate) fn items_named(self, name: &str, hash: NameHash) -> impl Iterator<Item = Item<'p>> {
         let syntax = self.syntax();
         let index = self.entry().items_by_name.get_or_init(|| {
@@ -127,6 +130,7 @@ impl<'p> File<'p> {
         candidates
             .map(|&(_, item)| syntax.item(item as usize))
             .filter(move |item| item.name().is_some_and(|own| own.is(name)))
+            .take(MAX_NAMESAKES)
     }
 
     /// Whether it may `#define` the name, judged without lexing it.

@@ -194,10 +194,10 @@ fn is_converted(variable: Node<'_>, is_pointer: bool) -> bool {
 fn check_limits(checker: &mut Checker<'_>) {
     let file = checker.file;
     let numbers = |digits: &'static str| {
-        let places = memchr::memmem::find_iter(file.text().as_bytes(), digits);
-        let tokens = places.filter_map(move |at| file.syntax().token_at(at as u32));
-        tokens.filter(move |token| {
-            let rest = token.text().strip_prefix(digits);
+        let tokens = file.syntax().tokens_of_kind(hiplint_syntax::TokenKind::Number);
+        tokens.filter(|token| token.text().starts_with(&digits[..1])).filter(move |token| {
+            let plain = token.text().replace('\'', "");
+            let rest = plain.strip_prefix(digits);
             rest.is_some_and(|rest| matches!(rest.trim_end_matches(['f', 'F']), "" | "." | ".0"))
         })
     };

@@ -1,4 +1,5 @@
 use hiplint_syntax::Token;
+use rustc_hash::FxHashMap;
 
 use super::native_width::{NativeFixes, masks};
 use super::{Checker, declare_rule};
@@ -46,7 +47,12 @@ fn check(checker: &mut Checker<'_>) {
     let wants_fixes = checker.wants(FixLevel::Unsafe);
     let mut group_fixes = NativeFixes::new(&warps, 32);
     for item in warps.bodies() {
-        for fault in warps.mask_faults(item).iter() {
+        let faults = warps.mask_faults(item);
+        let mut faults_at = FxHashMap::<_, Vec<_>>::default();
+        for fault in faults.iter().filter(|_| wants_fixes) {
+            faults_at.entry(fault.at.span()).or_default().push(fault);
+        }
+        for fault in faults.iter() {
             let wide = warps.amd_builds(fault.operation).with_lanes(64);
             let Some(message) = message(fault, (!wide.is_empty()).then(|| wide.target_names()))
             else {
@@ -65,15 +71,15 @@ fn check(checker: &mut Checker<'_>) {
                 _ => _ = report.related(fault.operation, format!("`{call}` gives 64 bits")),
             }
             if masks::stands_alone(&warps, fault) {
-                report.fix(FixLevel::Unsafe, "Use a mask of all lanes on each GPU", || {
+                let fix = || {
                     let mut edits = Vec::new();
-                    let mut alike = warps.mask_faults(item).to_vec();
-                    alike.retain(|other| other.at.span() == fault.at.span());
-                    alike
-                        .iter()
-                        .try_for_each(|fault| masks::mend(&warps, fault, &mut edits))
-                        .map(|()| edits)
-                });
+                    let mut alike = faults_at.remove(&fault.at.span())?.into_iter();
+                    alike.try_for_each(|fault| masks::mend(&warps, fault, &mut edits))?;
+                    let title = "Use a mask of all lanes on each GPU";
+                    warps.file.project().make_fix(title, FixLevel::Unsafe, edits)
+                };
+                // Findings at one place become one, which keeps the first one's fix.
+                report.shared_fix(wants_fixes.then(fix).flatten());
             } else if wants_fixes {
                 report.shared_fix(group_fixes.fix(item));
             }

@@ -85,7 +85,8 @@ struct ClauseData {
 }
 
 impl<'a> Item<'a> {
-    fn is_too_long(self) -> bool {
+    /// Whether it is past [`Limit::ItemSize`], and so has no statements.
+    pub fn is_too_long(self) -> bool {
         self.tokens().span().len() > Limit::ITEM_BYTES
     }
 

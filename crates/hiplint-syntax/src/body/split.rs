@@ -8,7 +8,7 @@ use crate::declaration::{Declaration, Declarator, is_attribute};
 use crate::{Item, ItemKind, Limit, Token, TokenKind, Tokens};
 
 pub(super) fn body(item: Item<'_>) -> Body {
-    let mut splitter = Splitter::default();
+    let mut splitter = Splitter { item_end: item.tokens().end, ..Splitter::default() };
     if let Some(list) = item.template_parameter_list() {
         splitter.parameters(list, VariableKind::TemplateParameter);
     }
@@ -24,12 +24,29 @@ pub(super) fn body(item: Item<'_>) -> Body {
     let name_of = |variable: &VariableData| item.file.tokens[variable.name as usize].payload();
     body.variables_by_name = body.variables.iter().map(name_of).zip(0..).collect();
     body.variables_by_name.sort_unstable();
+    link_hidden_variables(&mut body);
     body
+}
+
+/// Lets a look-up step over the namesakes whose scopes have ended, of which there may be many.
+fn link_hidden_variables(body: &mut Body) {
+    for namesakes in body.variables_by_name.chunk_by(|a, b| a.0 == b.0) {
+        let mut visible: Vec<(u32, u32)> = Vec::new();
+        for &(_, index) in namesakes {
+            let variable = &mut body.variables[index as usize];
+            let end = variable.scope.map_or(u32::MAX, |s| body.statements[s as usize].tokens.end);
+            while visible.pop_if(|&mut (_, until)| until <= end).is_some() {}
+            variable.hides = visible.last().map(|&(outer, _)| outer);
+            visible.push((index, end));
+        }
+    }
 }
 
 #[derive(Default)]
 struct Splitter {
     body: Body,
+    /// Where a brace is missing, a bracket's partner can lie beyond this.
+    item_end: u32,
     statement: Option<u32>,
     clause: Option<u32>,
     /// The statement that variables declared now are visible in.
@@ -92,7 +109,9 @@ impl Splitter {
 
     fn variable(&mut self, kind: VariableKind, name: Token<'_>, ty: Tokens<'_>) -> Option<u32> {
         let (name, ty, scope) = (name.index, ty.range(), self.scope);
-        self.body.variables.push(VariableData { kind, name, ty, initializer: None, scope });
+        let (initializer, hides, is_reassigned) = Default::default();
+        let data = VariableData { kind, name, ty, initializer, scope, hides, is_reassigned };
+        self.body.variables.push(data);
         Some(self.body.variables.len() as u32 - 1)
     }
 
@@ -129,6 +148,7 @@ impl Splitter {
     }
 
     fn clause(&mut self, role: Role, tokens: Tokens<'_>, variable: Option<u32>) -> Option<u32> {
+        let tokens = tokens.file.run(tokens.start..tokens.end.min(self.item_end));
         tokens.first()?;
         let index = Some(self.body.clauses.len() as u32);
         let outer = std::mem::replace(&mut self.clause, index);
@@ -266,13 +286,14 @@ impl Splitter {
         self.statement(rest.starting_at(head.end + 1))
     }
 
-    /// A loop, since a chain of `else if` can be longer than the nesting limit.
+    /// A loop, since a chain of `else if` can be longer than the nesting limit. The rest of such a
+    /// chain starts a new one, so that no statement has ancestors without number.
     fn if_chain(&mut self, mut rest: Tokens<'_>) -> u32 {
         let mut chain = Vec::new();
         let end = loop {
             let end = self.headed(rest.starting_at(rest.start + 1), Self::test);
             rest = rest.starting_at(end);
-            if !rest.first().is_some_and(|token| token.is("else")) {
+            if !rest.first().is_some_and(|token| token.is("else")) || chain.len() >= Limit::DEPTH {
                 break end;
             }
             chain.push(self.open(StatementKind::Else, rest));

@@ -1,6 +1,7 @@
 //! Parameters and local variables: where they are declared, read and written.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::{Clause, Role, Statement};
 use crate::{Expr, Item, Node, Token, Tokens};
@@ -23,6 +24,9 @@ pub(super) struct VariableData {
     pub(super) initializer: Option<u32>,
     /// The statement to whose end it is visible, or none for the item's end.
     pub(super) scope: Option<u32>,
+    /// The variable of the same name that is visible again after this one.
+    pub(super) hides: Option<u32>,
+    pub(super) is_reassigned: OnceLock<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,6 +112,10 @@ impl<'a> Variable<'a> {
 
     /// Whether anything may change it after its declaration.
     pub fn is_reassigned(self) -> bool {
+        *self.data().is_reassigned.get_or_init(|| self.has_change())
+    }
+
+    fn has_change(self) -> bool {
         let steps =
             |token: Token<'_>| ["++", "--"].iter().any(|s| token.follows(s) || token.precedes(s));
         let is_lent = |token: Token<'_>| {
@@ -151,10 +159,9 @@ impl<'a> Token<'a> {
         let declared_by_now = body.variables_by_name.partition_point(|&(other, index)| {
             (other, body.variables[index as usize].name) <= (name, self.index)
         });
-        let namesakes = body.variables_by_name[..declared_by_now].iter().rev();
-        namesakes
-            .take_while(|&&(other, _)| other == name)
-            .map(|&(_, index)| Variable { item, index })
-            .find(|variable| variable.scope().contains(self))
+        let &(other, index) = body.variables_by_name[..declared_by_now].last()?;
+        let latest = (other == name).then_some(Variable { item, index });
+        let hidden = |inner: &Variable<'a>| Some(Variable { item, index: inner.data().hides? });
+        std::iter::successors(latest, hidden).find(|variable| variable.scope().contains(self))
     }
 }

@@ -85,7 +85,9 @@ impl<'p> Warps<'p> {
     /// Those in the item's code that AMD compiles.
     pub fn assumptions(&self, item: Item<'p>) -> Rc<[Assumption<'p>]> {
         self.assumptions.get(item, || {
-            if item.name().is_some_and(|name| naming::names_one_width(name.text())) {
+            if item.is_too_long()
+                || item.name().is_some_and(|name| naming::names_one_width(name.text()))
+            {
                 return Rc::default();
             }
             let summary = self.summary(item);
@@ -385,7 +387,9 @@ impl<'p> Finder<'_, 'p> {
     }
 
     fn has_step(&self, distance: u64) -> bool {
+        const MOST_SHUFFLES: usize = 256;
         self.shuffles()
+            .take(MOST_SHUFFLES)
             .filter_map(|op| op.operand.node()?.as_integer())
             .any(|step| step.value == distance)
     }

@@ -1,7 +1,7 @@
 //! One fix for all the lines that must agree on the width: a kernel, its helpers, the constants
 //! that they use, and the host code that launches them.
 
-use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token};
+use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::masks;
@@ -148,16 +148,17 @@ impl<'p> Group<'_, 'p> {
 
     /// Whether the old width would stay behind in something that we cannot rewrite.
     fn keeps_own_width(&self, item: Item<'p>, known: &[Assumption<'p>]) -> bool {
-        let (warps, width) = (self.warps, self.lanes.to_string());
+        let warps = self.warps;
+        let is_width = |text| literal::integer(text).is_some_and(|n| n.value == self.lanes.into());
         let is_pinned = |operation: &crate::facts::warp::Operation<'p>| {
             warps.extent(operation) == Some(Extent::Pinned)
-                && operation.width.node().is_none_or(|given| given.peeled().text() == width)
+                && operation.width.node().is_none_or(|given| is_width(given.peeled().text()))
         };
         let is_stray = |token: Token<'p>| {
             let is_arithmetic = ["*", "+=", "+"].iter().any(|operator| token.follows(operator))
                 || token.precedes("*");
             is_arithmetic
-                && token.is(&width)
+                && is_width(token.text())
                 && !known.iter().any(|assumption| assumption.token == token)
         };
         warps.summary(item).operations.iter().any(is_pinned)
