@@ -9,6 +9,7 @@ mod e2e;
 mod generate;
 mod install;
 mod installs;
+mod limits;
 mod mappings;
 mod python;
 mod samples;
@@ -34,6 +35,8 @@ enum Task {
     Generate,
     /// Install a test toolchain ahead of need, and print where it is.
     Install(install::Args),
+    /// Run the binary on hostile input, under a memory cap, and report what each run costs.
+    Limits(limits::Args),
     /// Check the tables in `mappings/` against the vendors' headers and libraries.
     Mappings(mappings::Args),
     /// Install hiplint in each documented way, and try the result.
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Task::E2e(args) => e2e::run(&args),
         Task::Generate => generate::run(),
         Task::Install(args) => install::run(&args),
+        Task::Limits(args) => limits::run(&args),
         Task::Mappings(args) => mappings::run(&args),
         Task::Installs(args) => installs::run(&args),
         Task::Samples(args) => samples::run(&args),

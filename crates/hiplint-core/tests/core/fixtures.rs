@@ -61,6 +61,11 @@ fn cases(rule: &'static Rule) -> Vec<Case> {
     children(&root).iter().filter(|path| !is_snapshot(path)).map(case).collect()
 }
 
+/// The files of every fixture, by their paths.
+pub(crate) fn all_files() -> Vec<BTreeMap<String, String>> {
+    rules::ALL.iter().flat_map(|rule| cases(rule)).map(|case| case.files).collect()
+}
+
 impl Case {
     fn project(&self) -> Project {
         let mut settings = Settings { rules: vec![self.rule], ..Settings::default() };

@@ -3,6 +3,9 @@
 mod branches;
 mod explain;
 mod fixtures;
+mod hostile;
+mod properties;
+mod respelling;
 mod suppression;
 
 use std::sync::Arc;

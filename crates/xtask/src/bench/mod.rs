@@ -2,7 +2,7 @@
 
 mod command;
 mod inputs;
-mod measure;
+pub mod measure;
 mod server;
 
 use std::path::{Path, PathBuf};
