@@ -58,10 +58,15 @@ const listedFiles = (page) => textsOf(page, "#list h3");
 test("it says how much is automatic, by rule and by folder", async (t) => {
   const page = await openReport(t, PROJECT);
   assert.equal(await page.textContent("#verdict"), "2 findings in 2 files need a person.");
-  assert.match(await page.textContent("#verdict-detail"), /^50% of 4 findings .* 1 file of 5 /);
+  assert.match(await page.textContent("#verdict-detail"), /^50% of 4 findings .* in 1 of 5 files/);
   assert.deepEqual(await textsOf(page, "#efforts strong"), ["2", "1", "1"]);
   assert.deepEqual(await textsOf(page, "#rule-chart .number"), ["2", "2"]);
-  assert.deepEqual(await textsOf(page, "#folder-chart button"), ["src/3", "lib/1"]);
+  assert.deepEqual(await textsOf(page, "#folder-chart button"), [
+    "src/io/a, <b>.hip1",
+    "src/io/b.hip1",
+    "src/c.hip1",
+    "lib/1",
+  ]);
 });
 
 test("it lists the libraries, and what HIP lacks of them", async (t) => {
@@ -109,10 +114,11 @@ test("the keyboard reaches filters, folders and findings", async (t) => {
   };
   await press("Tab", "Tab", "Enter");
   assert.equal(await page.textContent("#count"), "2 of 4 findings");
-  await press("Enter", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter");
-  assert.deepEqual(await textsOf(page, "#folder-chart button"), ["io/2", "c.hip1"]);
+  await press("Enter", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowDown", "Enter");
+  assert.equal(await page.textContent("#count"), "1 of 4 findings in lib/");
+  await press("Shift+Tab", "Enter");
   await press("/", "i", "o", "/", "Tab", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter");
-  assert.equal(await page.textContent("#count"), "2 of 4 findings in src/");
+  assert.equal(await page.textContent("#count"), "2 of 4 findings");
   await page.waitForSelector("details:last-child[open] .source");
 });
 

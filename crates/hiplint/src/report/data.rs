@@ -66,8 +66,8 @@ struct LibraryRow {
     counterpart: &'static str,
     files: usize,
     names: usize,
-    missing: Vec<&'static str>,
-    newer: Vec<&'static str>,
+    missing: Vec<String>,
+    newer: Vec<String>,
 }
 
 fn libraries(projects: &[OpenProject]) -> Vec<LibraryRow> {
@@ -77,7 +77,11 @@ fn libraries(projects: &[OpenProject]) -> Vec<LibraryRow> {
     }
     let row = |(library, used): (Library, LibraryUse)| {
         let names_that = |test: fn(&Availability) -> bool| {
-            used.names.iter().filter(|(_, status)| test(status)).map(|(name, _)| *name).collect()
+            used.names
+                .iter()
+                .filter(|(_, status)| test(status))
+                .map(|(name, _)| name.clone())
+                .collect()
         };
         LibraryRow {
             name: library.cuda_title(),

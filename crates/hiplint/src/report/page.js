@@ -2,6 +2,8 @@
 // page as a text node, never as markup.
 
 const PAGE_SIZE = 100;
+const FOLDER_ROWS = 10;
+const NAMES_SHOWN = 6;
 const SEVERITIES = ["error", "warning", "info"];
 const EFFORTS = [
   { name: "automatic", label: "Automatic", hint: "`hiplint port` or `check --fix` does it." },
@@ -88,7 +90,7 @@ function drawOverview() {
 function verdictOn(forPeople) {
   if (report.files === 0) return ["Nothing was checked.", "There is no source here for AMD GPUs."];
   if (findings.length === 0) return ["No findings.", "hiplint sees nothing to change for AMD GPUs."];
-  const clean = `${counted(report.cleanFiles, "file")} of ${figure(report.files)} can stay unchanged.`;
+  const clean = `Nothing was found in ${figure(report.cleanFiles)} of ${counted(report.files, "file")}.`;
   if (forPeople.length === 0) return ["All that hiplint found is automatic.", clean];
   // Rounded down, so that it never says 100% while work is left.
   const share = Math.floor((100 * (findings.length - forPeople.length)) / findings.length);
@@ -131,10 +133,24 @@ function drawLibraries() {
   }
 }
 
+function nameList(names) {
+  const chips = names.map((name) => element("code", "", name));
+  const node = element("div", "names", ...chips.splice(0, NAMES_SHOWN));
+  if (chips.length > 0) {
+    const more = node.appendChild(element("button", "", `and ${figure(chips.length)} more`));
+    more.addEventListener("click", () => {
+      more.replaceWith(...chips);
+      node.tabIndex = -1;
+      node.focus();
+    });
+  }
+  return node;
+}
+
 function libraryStatus({ missing, newer }) {
   const group = (names, effort, words) => [
     element("div", `dot ${effort}`, `${counted(names.length, "name")} ${words}`),
-    element("div", "names", ...names.map((name) => element("code", "", name))),
+    nameList(names),
   ];
   const parts = [
     ...(missing.length ? group(missing, "by-hand", "with no counterpart") : []),
@@ -145,15 +161,22 @@ function libraryStatus({ missing, newer }) {
 
 // Charts
 
-/** Draws a bar for each group of findings, the largest first. `row` makes its button. */
-function drawChart(id, some, keyOf, row) {
+/** Pairs of a key and its findings. */
+function grouped(some, keyOf) {
   const groups = new Map();
   for (const finding of some) {
     const key = keyOf(finding);
     if (!groups.has(key)) groups.set(key, []);
     groups.get(key).push(finding);
   }
-  const sorted = [...groups].sort((a, b) => b[1].length - a[1].length);
+  return [...groups];
+}
+
+const largestFirst = (groups) => groups.toSorted((a, b) => b[1].length - a[1].length);
+
+/** Draws a bar for each group of findings. `row` makes its button. */
+function drawChart(id, groups, row) {
+  const sorted = largestFirst(groups);
   const rows = sorted.map(([key, members]) => {
     const bar = element("span", "bar", ...effortSegments(members));
     bar.style.width = `${(100 * members.length) / sorted[0][1].length}%`;
@@ -167,7 +190,8 @@ function drawChart(id, some, keyOf, row) {
 
 function drawRuleChart() {
   const row = (rule, ...cells) => toggle("rule", rule, element("span", "mono", rule), ...cells);
-  drawChart("rule-chart", matching({ ...filter, rule: "" }), (finding) => texts[finding.rule], row);
+  const groups = grouped(matching({ ...filter, rule: "" }), (finding) => texts[finding.rule]);
+  drawChart("rule-chart", groups, row);
 }
 
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
@@ -181,22 +205,35 @@ function sharedFolder(some) {
   return folder;
 }
 
+/** The findings in each of a folder's files and folders. */
+function entriesOf(folder, some) {
+  const entries = grouped(some, (finding) => {
+    const path = texts[finding.path];
+    return path.slice(0, path.indexOf("/", folder.length) + 1) || path;
+  });
+  return entries.map(([path, inside]) => [path.endsWith("/") ? sharedFolder(inside) : path, inside]);
+}
+
+/** Opens the largest folder for as long as the chart has room, so that it shows where work is. */
+function unfolded(entries) {
+  const [largest, ...rest] = largestFirst(entries);
+  const inside = largest?.[0].endsWith("/") ? entriesOf(...largest) : [];
+  const fits = inside.length > 1 && rest.length + inside.length <= FOLDER_ROWS;
+  return fits ? unfolded([...inside, ...rest]) : entries;
+}
+
 function drawFolderChart() {
   const chosen = folderOf(filter.path);
   const folder = sharedFolder(matching({ ...NO_FILTER, path: chosen }));
-  const entryOf = (finding) => {
-    const path = texts[finding.path];
-    return path.slice(0, path.indexOf("/", folder.length) + 1) || path;
-  };
   const row = (path, ...cells) => {
-    const name = element("span", "mono", path.slice(folder.length));
+    const name = element("span", "mono path", element("bdi", "", path.slice(folder.length)));
     if (path.endsWith("/")) return button(`path:${path}`, () => ({ path }), name, ...cells);
-    const change = () => ({ path: filter.path === path ? folder : path });
+    const change = () => ({ path: filter.path === path ? folderOf(path) : path });
     const node = button(`path:${path}`, change, name, ...cells);
     node.setAttribute("aria-pressed", filter.path === path);
     return node;
   };
-  drawChart("folder-chart", matching({ ...filter, path: chosen }), entryOf, row);
+  drawChart("folder-chart", unfolded(entriesOf(folder, matching({ ...filter, path: chosen }))), row);
   drawCrumbs(folder);
 }
 
@@ -265,19 +302,21 @@ function fixParts(finding, fix) {
   return [element("h4", "", ...prose(texts[fix.title]), command), sourceBlock(rows)];
 }
 
-function relatedParts({ path, message, source }) {
-  const place = element("span", "mono quiet", ` ${texts[path]}:${source.markedLine}`);
-  return [element("p", "", ...prose(texts[message]), place), sourceBlock(excerptRows(source, "info"))];
+function relatedRows({ path, message, source }) {
+  const caption = `${texts[path]}: ${texts[message].replaceAll("`", "")}`;
+  return [element("div", "caption", caption), ...excerptRows(source, "info")];
 }
 
 function detailOf(finding) {
   const rule = texts[finding.rule];
   const detail = element("div", "detail", sourceBlock(excerptRows(finding.source, finding.severity)));
-  detail.append(...finding.related.flatMap(relatedParts));
+  detail.append(...finding.fixes.flatMap((fix) => fixParts(finding, fix)));
+  if (finding.related.length > 0) {
+    detail.append(element("h4", "", "Evidence"), sourceBlock(finding.related.flatMap(relatedRows)));
+  }
   if (finding.moreRelated) {
     detail.append(element("p", "quiet", `And ${counted(finding.moreRelated, "more place")}.`));
   }
-  detail.append(...finding.fixes.flatMap((fix) => fixParts(finding, fix)));
   detail.append(element("p", "quiet", ...prose(`${report.rules[rule]} See \`hiplint explain ${rule}\`.`)));
   return detail;
 }
