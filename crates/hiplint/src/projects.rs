@@ -160,7 +160,8 @@ impl OpenProject {
 
     /// Those of the sources that could be read.
     pub fn routes(&self) -> Vec<(&FilePath, Route)> {
-        self.source_paths().filter_map(|path| Some((path, self.project.route(path)?.0))).collect()
+        let readable = self.source_paths().filter(|path| self.project.text(path).is_some());
+        readable.filter_map(|path| Some((path, self.project.route(path)?.0))).collect()
     }
 
     /// The GPUs and releases that findings hold for.

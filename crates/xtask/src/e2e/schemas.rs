@@ -29,6 +29,8 @@ pub fn run(hiplint: &Path) -> Result<()> {
     let validate = |schema: &Path, name: &str, text: &str| {
         fs::write(folder.join(name), text)?;
         let mut command = python::check_jsonschema()?;
+        // One of the SARIF schema's patterns has a stray bracket.
+        command.args(["--regex-variant", "nonunicode"]);
         tools::output(command.arg("--schemafile").arg(schema).arg(folder.join(name)))
     };
 

@@ -1,0 +1,83 @@
+//! Files as people have them.
+
+use std::fs;
+
+use crate::{ERROR, Folder};
+
+type Encode = fn(&str) -> Vec<u8>;
+
+/// Each `@` stands for one character that is not ASCII.
+const FORMS: [(&str, Encode); 9] = [
+    ("UTF-8", |text| text.replace('@', "😀").into()),
+    ("a byte order mark", |text| format!("\u{feff}{text}").into()),
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("CR", |text| text.replace('\n', "\r").into()),
+    ("mixed line ends", |text| text.replacen('\n', "\r\n", 1).into()),
+    ("tabs and no final newline", |text| text.trim_end().replace(' ', "\t").into()),
+    ("Latin-1", |text| with_bytes(text, b"\xe9")),
+    // This character ends in the byte of a backslash, which must not continue the comment.
+    ("Shift-JIS", |text| with_bytes(text, b"\x83\x5c")),
+    ("UTF-16", |text| {
+        let text = format!("\u{feff}{}", text.replace('@', "é"));
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+];
+
+fn with_bytes(text: &str, character: &[u8]) -> Vec<u8> {
+    text.split('@').map(str::as_bytes).collect::<Vec<_>>().join(character)
+}
+
+#[test]
+fn each_form_gives_the_same_finding_and_keeps_its_bytes() {
+    let text = format!("// caf@\n/* @ */ {ERROR}// r@sum@\n");
+    for (form, encode) in FORMS {
+        let folder = Folder::with(&[]);
+        folder.write("a.hip", encode(&text));
+        assert_eq!(folder.places(""), ["a.hip:2:44"], "{form}");
+        folder.run("check --fix").exits(0);
+        let expected = encode(&text.replace("cuda", "hip"));
+        assert_eq!(fs::read(folder.path("a.hip")).unwrap(), expected, "{form}");
+    }
+}
+
+#[test]
+fn settings_and_baselines_come_in_each_form_too() {
+    let folder = Folder::with(&[("a.hip", ERROR), ("b.hip", ERROR)]);
+    folder.run("check a.hip --write-baseline old.json").exits(0);
+    let baseline = folder.read("old.json");
+    for (_, encode) in FORMS {
+        folder.write("hiplint.toml", encode("# caf@\nexclude = ['b.hip']\n"));
+        folder.write("old.json", encode(&baseline));
+        folder.run("check --baseline old.json").exits(0).prints("The baseline hides 1 finding.");
+    }
+}
+
+#[test]
+fn ignored_and_hidden_files_count_only_when_named() {
+    let names = ["A.HIP", "build/b.hip", "src/c.gen.hip", ".cache/d.hip", "notes.txt"];
+    let folder = Folder::with(&names.map(|name| (name, ERROR)));
+    folder.write(".gitignore", "build/\r\n");
+    folder.write("src/.gitignore", "*.gen.*");
+    assert_eq!(folder.places(""), ["A.HIP:1:36"]);
+    assert_eq!(folder.places("build src/c.gen.hip"), ["build/b.hip:1:36", "src/c.gen.hip:1:36"]);
+    folder.run("check notes.txt").exits(0).says("skipped notes.txt: its name is not that of");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_is_no_text_file_is_named_and_skipped() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::with(&[("a.hip", ERROR), ("binary.cu", "\x7fELF\x02\0\0")]);
+    symlink("loop.cu", folder.path("loop.cu")).unwrap();
+    symlink("gone.cu", folder.path("dangling.cu")).unwrap();
+    symlink(".", folder.path("again")).unwrap();
+    let made = std::process::Command::new("mkfifo").arg(folder.path("pipe.cu")).status();
+    assert!(made.unwrap().success());
+    let run = folder.run("check").exits(1).prints("Checked 1 file ").prints("Found 1 error.");
+    run.says("skipped binary.cu: it holds binary data")
+        .says("skipped loop.cu: too many levels")
+        .says("skipped dangling.cu: no such file")
+        .says("skipped again: it is a link to a folder that holds it")
+        .says("skipped pipe.cu: it is not a regular file");
+}
