@@ -2,7 +2,7 @@ use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, Var
 use rustc_hash::FxHashSet;
 
 use super::{Checker, declare_rule};
-use crate::facts::{Build, Builds};
+use crate::facts::Build;
 use crate::{File, Severity};
 
 declare_rule! {
@@ -64,12 +64,10 @@ fn check(checker: &mut Checker<'_>) {
     }
     decisions.sort_by_key(|node| node.span());
     decisions.dedup_by_key(|node| node.clause());
-    for test in decisions {
-        let builds = Builds::all(file.settings());
-        let Some(target) = builds.targets().next() else { return };
-        if file.presence(test).may.contains(Build::AmdHost)
-            && !knows_amd(file, test.clause().item())
-        {
+    let Some(target) = file.settings().targets.first() else { return };
+    let functions = decisions.chunk_by(|a, b| a.clause().item() == b.clause().item());
+    for &test in functions.filter(|tests| !knows_amd(file, tests[0].clause().item())).flatten() {
+        if file.presence(test).may.contains(Build::AmdHost) {
             let (name, (major, minor)) = (target.name, target.version());
             let message = format!(
                 "AMD GPUs give their `gfx` number as the compute capability, so this test takes {name} \
@@ -201,21 +199,20 @@ impl<'p> Evaluation<'p> {
 
 /// Whether a function tells AMD's GPUs apart by other means.
 fn knows_amd<'p>(file: File<'p>, function: Item<'p>) -> bool {
-    let span = function.tokens().span();
     let says_amd = |token: Token<'_>| {
-        let text = token.text().to_ascii_lowercase();
+        let name = token.text().to_ascii_lowercase();
         token.is("gcnArchName")
-            || (token.is_identifier()
-                && text.split('_').any(|word| word == "rocm" || word == "amd" || word == "isrocm"))
+            || name.ends_with("rocm")
+            || name.split('_').any(|word| word == "rocm" || word == "amd")
     };
-    let mut inside =
-        file.syntax().branches().map(|it| it.directive()).filter(|it| span.covers(it.span()));
-    function.tokens().iter().any(says_amd)
-        || !file.presence(function).on_nvidia()
-        || inside.any(|directive| {
-            directive
-                .operands()
-                .iter()
-                .any(|name| name.is_identifier() && file.is_platform_test(name.text()))
-        })
+    let whole = file.presence(function);
+    let is_fenced = |token: Token<'p>| {
+        let own = file.presence(token);
+        !own.on_nvidia() || (own.is_fenced() && !whole.is_fenced())
+    };
+    function
+        .tokens()
+        .iter()
+        .filter(|token| token.is_identifier())
+        .any(|token| says_amd(token) || is_fenced(token))
 }

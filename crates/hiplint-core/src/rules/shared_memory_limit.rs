@@ -40,6 +40,10 @@ const OPT_INS: [&str; 4] = [
     "HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES",
 ];
 
+/// Parts of the names of the properties and attributes that give the device's limit.
+const QUERIES: [&str; 4] =
+    ["MemPerBlock", "MemPerMultiprocessor", "SharedMemoryPer", "SHARED_MEMORY_PER"];
+
 fn check(checker: &mut Checker<'_>) {
     let syntax = checker.file.syntax();
     let opt_ins = OPT_INS.iter().flat_map(|name| syntax.occurrences(name)).filter_map(|name| {
@@ -53,8 +57,13 @@ fn check(checker: &mut Checker<'_>) {
     });
     let macros =
         syntax.occurrences("hipLaunchKernelGGL").filter_map(|name| name.call()?.argument(3));
+    let mut queries = None;
     for size in opt_ins.chain(launches).chain(macros) {
-        check_request(checker, size);
+        let asks_the_device =
+            |name: &&str| name.len() > 16 && QUERIES.iter().any(|part| name.contains(part));
+        let queries: &Vec<_> =
+            queries.get_or_insert_with(|| syntax.names().filter(asks_the_device).collect());
+        check_request(checker, size, queries);
     }
     let mut functions: Vec<_> = syntax.occurrences("__shared__").filter_map(Token::item).collect();
     functions.dedup();
@@ -79,7 +88,7 @@ fn exceeded(builds: Builds, bytes: impl Fn(Build) -> Option<i64>) -> Option<(Bui
     Some((builds, format!("{amount} of shared memory, and a block has {limit} KiB on {names}")))
 }
 
-fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>) {
+fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>, queries: &[&str]) {
     let file = checker.file;
     if !file.presence(size).may.contains(Build::AmdHost) {
         return;
@@ -89,12 +98,8 @@ fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>) {
     let mut around = size.clause().statement().into_iter().flat_map(|it| it.ancestors());
     let is_conditional =
         around.any(|it| matches!(it.kind(), StatementKind::If | StatementKind::Switch));
-    let asks_the_device = |token: Token<'_>| {
-        ["MemPerBlock", "MemPerMultiprocessor", "SharedMemoryPer", "SHARED_MEMORY_PER"]
-            .iter()
-            .any(|part| token.text().contains(part))
-    };
-    if size.clause().item().tokens().iter().any(asks_the_device) {
+    let function = size.clause().item().tokens();
+    if queries.iter().any(|query| function.occurrences(query).next().is_some()) {
         return;
     }
     let severity = if is_conditional { Severity::Warning } else { Severity::Error };

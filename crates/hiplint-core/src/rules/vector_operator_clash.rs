@@ -3,7 +3,7 @@ use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens};
 
 use super::{Checker, declare_rule};
 use crate::facts::Side;
-use crate::{File, FixLevel, Severity, edits};
+use crate::{Edit, File, FixLevel, Severity, edits};
 
 declare_rule! {
     /// An operator on `float3` or its kin that HIP's vector types already have.
@@ -38,7 +38,12 @@ declare_rule! {
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
-    for name in file.syntax().occurrences("operator") {
+    let operators = || file.syntax().occurrences("operator");
+    let prototypes: Vec<_> = operators()
+        .filter_map(Token::declared_item)
+        .filter(|item| item.kind() == ItemKind::Prototype)
+        .collect();
+    for name in operators() {
         let is_contested =
             |t: &Token<'_>| matches!(t.text(), "+=" | "-=" | "*=" | "/=" | "*" | "/");
         let Some(symbol) = name.next().filter(is_contested) else { continue };
@@ -60,27 +65,30 @@ fn check(checker: &mut Checker<'_>) {
         checker.report(Severity::Warning, name.through(symbol), message).fix(
             FixLevel::Safe,
             "Leave the operator out on AMD",
-            || is_like_hips.then(|| fence(file, item, symbol)),
+            || is_like_hips.then(|| fence(file, item, symbol, &prototypes)),
         );
     }
 }
 
 /// Fences the function, and its declarations, which would clash by themselves.
-fn fence<'p>(file: File<'p>, item: Item<'p>, symbol: Token<'p>) -> Vec<crate::Edit> {
+fn fence<'p>(
+    file: File<'p>,
+    item: Item<'p>,
+    symbol: Token<'p>,
+    prototypes: &[Item<'p>],
+) -> Vec<Edit> {
     let ty = |item| vector_operands(file, item, symbol).map(|(ty, _)| ty.text());
     let declares_it = |other: &Item<'p>| {
-        other.kind() == ItemKind::Prototype
-            && other.name().is_some_and(|name| name.precedes(symbol.text()))
-            && ty(*other) == ty(item)
+        other.name().is_some_and(|name| name.precedes(symbol.text())) && ty(*other) == ty(item)
     };
-    let namesakes = file.definitions("operator").into_iter().map(|definition| definition.item);
+
     let fenced = |item: Item<'p>| {
         let (source, span) = item.place();
         let semicolon = item.tokens().last().and_then(Token::next).filter(|next| next.is(";"));
         let whole = semicolon.map_or(span, |semicolon| span.join(semicolon.span()));
         edits::surround_with_lines((source, whole), "#ifndef __HIP_PLATFORM_AMD__\n", "#endif\n")
     };
-    namesakes.filter(declares_it).chain([item]).flat_map(fenced).collect()
+    prototypes.iter().copied().filter(declares_it).chain([item]).flat_map(fenced).collect()
 }
 
 /// The type of both operands and its number of components, if HIP's operator fits them as well.

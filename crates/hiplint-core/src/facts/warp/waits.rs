@@ -10,7 +10,7 @@ use crate::facts::{Builds, Side};
 
 /// A loop with more tokens than this does work, and is no mere wait.
 const LONGEST_WAIT: usize = 64;
-/// How many barriers, or mentions of a flag, are compared with each other in one function.
+/// How many loops, barriers or mentions of a flag, are compared with each other in one function.
 const MOST_COMPARED: usize = 64;
 const MAX_CALL_DEPTH: u32 = 3;
 const BARRIERS: [&str; 4] =
@@ -41,8 +41,9 @@ impl<'p> Warps<'p> {
     /// warp does not mend these.
     pub fn waits(&self, function: Item<'p>) -> Vec<Wait<'p>> {
         let mut waits = Vec::new();
-        for keyword in function.tokens().occurrences("while") {
-            let Some(wait) = waiting_loop(keyword) else { continue };
+        let loops =
+            function.tokens().occurrences("while").filter_map(|it| Some((it, waiting_loop(it)?)));
+        for (keyword, wait) in loops.take(MOST_COMPARED) {
             if is_lock(wait) {
                 waits.extend(
                     self.contended(keyword, MAX_CALL_DEPTH)

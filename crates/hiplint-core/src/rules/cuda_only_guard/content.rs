@@ -24,6 +24,7 @@ const INCIDENTAL: [&str; 10] = [
 /// PTX that only speeds up, or waits for, what a fallback does at once.
 const HINTS: [&str; 6] =
     ["prefetch", "griddepcontrol", "setmaxnreg", "commit_group", "wait_group", "wait_all"];
+const MOST_DECLARATIONS: usize = 256;
 const FAILING: [&str; 7] =
     ["throw", "abort", "exit", "__trap", "__builtin_trap", "__brkpt", "terminate"];
 const FAILING_WORDS: [&str; 8] =
@@ -61,7 +62,10 @@ impl<'p> Content<'p> {
         let (syntax, span) = (file.syntax(), branch.span());
         let is_own = |offset: u32| {
             let around = std::iter::successors(syntax.branch_at(offset), |inner| inner.parent());
-            !around.take_while(|inner| inner.index() > branch.index()).any(is_for_nvidia)
+            !around
+                .take(super::MAX_NESTING)
+                .take_while(|inner| inner.index() > branch.index())
+                .any(is_for_nvidia)
         };
         let code =
             syntax.code_from(span.start).iter().take_while(|token| token.span().start < span.end);
@@ -290,16 +294,16 @@ fn is_incidental(statement: &[Token<'_>]) -> bool {
 pub(super) fn works_outside<'p>(function: Item<'p>, branch: Branch<'p>) -> bool {
     let conditional = branch.conditional().map(Branch::span).reduce(Span::join).unwrap_or_default();
     let has_effect = |statement: Statement<'p>| {
-        let tokens: Vec<_> = statement.tokens().iter().filter(|token| !token.is(";")).collect();
+        let words = || statement.tokens().iter().filter(|token| !token.is(";")).collect::<Vec<_>>();
         match statement.kind() {
             StatementKind::Asm => true,
             StatementKind::Simple => {
                 statement.clause(Role::Plain).is_some()
-                    && !is_idle(&tokens)
-                    && !is_incidental(&tokens)
+                    && !is_idle(&words())
+                    && !is_incidental(&words())
             }
             // Returning what only the conditional sets is no work.
-            StatementKind::Return => match tokens[..] {
+            StatementKind::Return => match words()[..] {
                 [_, name] if let Some(variable) = name.variable() => {
                     let is_set = |value: hiplint_syntax::Clause<'_>| {
                         value.tokens().iter().any(Token::is_identifier)
@@ -307,8 +311,8 @@ pub(super) fn works_outside<'p>(function: Item<'p>, branch: Branch<'p>) -> bool 
                     variable.kind() != hiplint_syntax::VariableKind::Local
                         || variable.initializer().is_some_and(is_set)
                 }
-                _ => {
-                    !is_idle(&tokens)
+                ref tokens => {
+                    !is_idle(tokens)
                         || tokens
                             .iter()
                             .any(|token| token.is("false") || token.kind() == TokenKind::String)
@@ -319,5 +323,7 @@ pub(super) fn works_outside<'p>(function: Item<'p>, branch: Branch<'p>) -> bool 
     };
     let is_outside =
         |statement: &Statement<'p>| !conditional.contains(statement.tokens().span().start);
-    function.statements().filter(is_outside).any(has_effect)
+    // So many declarations alone are more than an emptied function has.
+    let mut outside = function.statements().filter(is_outside).enumerate();
+    outside.any(|(count, statement)| count > MOST_DECLARATIONS || has_effect(statement))
 }

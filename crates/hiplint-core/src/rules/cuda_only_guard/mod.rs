@@ -6,6 +6,7 @@ mod verdict;
 
 use hiplint_mappings::platform;
 use hiplint_syntax::{Branch, Directive, Span};
+use rustc_hash::FxHashMap;
 
 use self::divergence::Test;
 use self::verdict::Guard;
@@ -64,13 +65,14 @@ fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let mut directives: Option<Vec<Directive<'_>>> = None;
     let mut macros = file.macros();
-    let mut supplied = rustc_hash::FxHashMap::default();
+    let mut supplied = FxHashMap::default();
+    let mut surroundings = Surroundings::default();
     for head in file.syntax().branches().filter(|branch| branch.previous().is_none()) {
         let mut divergences = divergence::of(file, &mut macros, head).into_iter().peekable();
         let Some(name) = divergences.peek().map(|divergence| divergence.name.text()) else {
             continue;
         };
-        if knows_hip(file, head)
+        if surroundings.know_hip(file, head)
             || (name == "__CUDACC__" && means_nvcc(file, head))
             || *supplied.entry(name).or_insert_with(|| is_supplied(file, name))
         {
@@ -106,15 +108,31 @@ fn check(checker: &mut Checker<'_>) {
     }
 }
 
-/// Whether the author tests the platform in this conditional, or in one around it.
-fn knows_hip<'p>(file: File<'p>, head: Branch<'p>) -> bool {
-    let tests_platform = |branch: Branch<'p>| {
-        let mut names = branch.directive().operands().iter().filter(|token| token.is_identifier());
-        branch.guarded_definition().is_none()
-            && names.any(|name| file.is_platform_test(name.text()))
-    };
-    let mut around = std::iter::successors(Some(head), |branch| branch.parent());
-    around.any(|branch| branch.conditional().any(tests_platform))
+/// Guards that nest deeper than this are part of a generated table.
+const MAX_NESTING: usize = 16;
+
+/// For each branch that was asked about, whether its conditional tests the platform.
+#[derive(Default)]
+struct Surroundings(FxHashMap<usize, bool>);
+
+impl Surroundings {
+    /// Whether the author tests the platform in this conditional, or in one around it.
+    fn know_hip<'p>(&mut self, file: File<'p>, head: Branch<'p>) -> bool {
+        let tests_platform = |branch: Branch<'p>| {
+            let mut names =
+                branch.directive().operands().iter().filter(|token| token.is_identifier());
+            branch.guarded_definition().is_none()
+                && names.any(|name| file.is_platform_test(name.text()))
+        };
+        let mut around = std::iter::successors(Some(head), |branch| branch.parent()).enumerate();
+        around.any(|(depth, branch)| {
+            if !self.0.contains_key(&branch.index()) {
+                let answer = branch.conditional().any(tests_platform);
+                self.0.extend(branch.conditional().map(|sibling| (sibling.index(), answer)));
+            }
+            depth > MAX_NESTING || self.0[&branch.index()]
+        })
+    }
 }
 
 fn is_supplied(file: File<'_>, name: &str) -> bool {
