@@ -25,9 +25,9 @@ pub struct Transaction {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-struct Contents {
-    old: Option<Vec<u8>>,
-    new: Vec<u8>,
+pub(crate) struct Contents {
+    pub old: Option<Vec<u8>>,
+    pub new: Vec<u8>,
 }
 
 /// What `file` would hold after a change, in its own encoding.
@@ -36,7 +36,7 @@ pub fn changed_bytes(file: &Path, change: &FileChange) -> Result<Vec<u8>, Error>
 }
 
 impl Contents {
-    fn of(file: &Path, change: &FileChange) -> Result<Self, Error> {
+    pub(crate) fn of(file: &Path, change: &FileChange) -> Result<Self, Error> {
         let Some(before) = &change.before else {
             return Ok(Self { old: None, new: change.after.as_bytes().to_vec() });
         };

@@ -235,16 +235,19 @@ pub fn print_changes<'a>(
     let here = working_folder()?;
     sink.write(|out, palette| {
         for (open, change) in changes {
-            let diff = unified_diff(&open.name(&here, &change.path), change);
-            for (number, line) in diff.split_terminator('\n').enumerate() {
-                let style = match line.as_bytes().first() {
+            let file = open.workspace.absolute(&change.path);
+            let diff = unified_diff(&open.name(&here, &change.path), &file, change)?;
+            for (number, line) in diff.split_inclusive(|&byte| byte == b'\n').enumerate() {
+                let style = match line.first() {
                     _ if number < 2 => palette.strong,
                     Some(b'+') => palette.added,
                     Some(b'-') => palette.removed,
                     Some(b'@') => palette.gutter,
                     _ => anstyle::Style::new(),
                 };
-                writeln!(out, "{style}{line}{style:#}")?;
+                write!(out, "{style}")?;
+                out.write_all(line.strip_suffix(b"\n").unwrap_or(line))?;
+                writeln!(out, "{style:#}")?;
             }
         }
         Ok(())

@@ -69,7 +69,10 @@ fn links_and_permissions_stay() {
 #[test]
 fn diffs_show_changed_and_created_files() {
     let changed = "--- a/a.cu\n+++ b/a.cu\n@@ -1 +1 @@\n-int a = 32;\n+int a = 64;\n";
-    assert_eq!(unified_diff("a.cu", &widening()), changed);
-    let created = unified_diff("a b.h", &FileChange { before: None, ..widening() });
+    let diff = |name: &str, change: FileChange| {
+        String::from_utf8(unified_diff(name, name.as_ref(), &change).unwrap()).unwrap()
+    };
+    assert_eq!(diff("a.cu", widening()), changed);
+    let created = diff("a b.h", FileChange { before: None, ..widening() });
     assert_eq!(created, "--- /dev/null\n+++ b/a b.h\t\n@@ -0,0 +1 @@\n+int a = 64;\n");
 }

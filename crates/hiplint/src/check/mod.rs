@@ -108,11 +108,10 @@ fn fix(
     level: FixLevel,
     summary: &mut Summary,
 ) -> Vec<Vec<FileChange>> {
-    let files = projects.iter().map(|open| open.paths.len()).sum();
-    progress::with_bar("Fixing", files, |on_file| {
+    // Nobody knows how many rounds it will take, so no files are counted.
+    progress::with_bar("Fixing", 0, |_| {
         let fix_one = |open: &mut OpenProject| {
             let fixed = open.project.fix(&open.paths, level);
-            open.paths.iter().for_each(|_| on_file());
             open.project = fixed.project;
             summary.fixes_applied += fixed.applied;
             summary.files_changed += fixed.changes.len();

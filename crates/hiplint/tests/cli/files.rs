@@ -1,8 +1,9 @@
 //! Files as people have them.
 
 use std::fs;
+use std::process::Command;
 
-use crate::{ERROR, Folder};
+use crate::{ERROR, Folder, Run};
 
 type Encode = fn(&str) -> Vec<u8>;
 
@@ -41,6 +42,20 @@ fn each_form_gives_the_same_finding_and_keeps_its_bytes() {
 }
 
 #[test]
+fn a_patch_applies_to_each_form_that_git_reads() {
+    let text = format!("// caf@\n/* @ */ {ERROR}// r@sum@\n");
+    for (form, encode) in FORMS.into_iter().filter(|(form, _)| !["CR", "UTF-16"].contains(form)) {
+        let folder = Folder::with(&[]);
+        folder.write("a b.hip", encode(&text));
+        folder.run("check --diff --output-file fixes.patch").exits(1);
+        Run::of(Command::new("git").current_dir(folder.path("")).args(["apply", "fixes.patch"]))
+            .exits(0);
+        let expected = encode(&text.replace("cuda", "hip"));
+        assert_eq!(fs::read(folder.path("a b.hip")).unwrap(), expected, "{form}");
+    }
+}
+
+#[test]
 fn settings_and_baselines_come_in_each_form_too() {
     let folder = Folder::with(&[("a.hip", ERROR), ("b.hip", ERROR)]);
     folder.run("check a.hip --write-baseline old.json").exits(0);
@@ -72,7 +87,7 @@ fn what_is_no_text_file_is_named_and_skipped() {
     symlink("loop.cu", folder.path("loop.cu")).unwrap();
     symlink("gone.cu", folder.path("dangling.cu")).unwrap();
     symlink(".", folder.path("again")).unwrap();
-    let made = std::process::Command::new("mkfifo").arg(folder.path("pipe.cu")).status();
+    let made = Command::new("mkfifo").arg(folder.path("pipe.cu")).status();
     assert!(made.unwrap().success());
     let run = folder.run("check").exits(1).prints("Checked 1 file ").prints("Found 1 error.");
     run.says("skipped binary.cu: it holds binary data")

@@ -1,9 +1,8 @@
 //! `--fix` and `--diff`.
 
 use std::fs;
-use std::process::Command;
 
-use crate::{ERROR, Folder, MENDED, Run, WARP};
+use crate::{ERROR, Folder, MENDED, WARP};
 
 #[test]
 fn unsafe_fixes_wait_to_be_asked_for() {
@@ -23,18 +22,15 @@ fn a_fix_can_fail_the_run() {
 }
 
 #[test]
-fn a_diff_changes_nothing_and_git_applies_it() {
-    let crlf = ERROR.replace('\n', "\r\n");
-    let files = [("src/a b.hip", ERROR.trim_end()), ("crlf.hip", &crlf)];
-    let folder = Folder::with(&files);
-    let run = folder.run("check --diff").exits(1).says("Would apply 2 fixes to 2 files.");
-    assert_eq!(folder.read("crlf.hip"), crlf);
-    folder.write("fixes.patch", run.out);
-    let mut git = Command::new("git");
-    Run::of(git.current_dir(folder.path("")).args(["apply", "fixes.patch"])).exits(0);
-    for (name, text) in files {
-        assert_eq!(folder.read(name), text.replace("cuda", "hip"));
-    }
+fn a_diff_changes_nothing() {
+    let folder = Folder::with(&[("src/a.hip", ERROR)]);
+    let run = folder.run("check --diff").exits(1).says("Would apply 1 fix to 1 file.");
+    assert_eq!(
+        run.out,
+        format!("--- a/src/a.hip\n+++ b/src/a.hip\n@@ -1 +1 @@\n-{ERROR}+{MENDED}")
+    );
+    assert_eq!(folder.read("src/a.hip"), ERROR);
+    folder.write("src/a.hip", MENDED);
     assert_eq!(folder.run("check --diff").exits(0).out, "");
 }
 
@@ -78,4 +74,23 @@ fn links_and_permissions_survive() {
     assert!(folder.path("link.hip").is_symlink());
     assert_eq!(folder.read("real.hip"), MENDED);
     assert_eq!(fs::metadata(folder.path("real.hip")).unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+/// A limit on the size of files fails a write as a full disk does, or kills the process in it.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_or_is_killed_loses_nothing() {
+    let long = format!("{ERROR}// {}\n", "x".repeat(10_000));
+    let folder = Folder::with(&[("a.hip", ERROR), ("b.hip", &long)]);
+    let fix_after = |set_up: &str| {
+        let script = format!("{set_up}; ulimit -c 0; ulimit -f 2; exec \"$0\" check --fix");
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_hiplint")]);
+        let run = crate::Run::of(&mut shell);
+        assert_eq!([folder.read("a.hip"), folder.read("b.hip")], [ERROR, &long]);
+        run
+    };
+    fix_after("trap '' XFSZ").exits(2).says("no file was changed: b.hip: file too large");
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 3);
+    assert_ne!(fix_after("true").code, Some(0));
 }
