@@ -1,10 +1,10 @@
 use hiplint_mappings::lanes::Width;
 use hiplint_syntax::{Expr, ItemKind, Node, Token};
 
-use super::native_width::Speller;
+use super::native_width::{Speller, check_width_uses};
 use super::{Checker, declare_rule};
 use crate::facts::Builds;
-use crate::facts::warp::{ConstantContext, NativeWidth, WidthUse, constant_use};
+use crate::facts::warp::{ConstantContext, NativeWidth, Warps, WidthUse, constant_use};
 use crate::{Edit, File, FixLevel, Severity, edits};
 
 declare_rule! {
@@ -13,8 +13,8 @@ declare_rule! {
     /// ## Why it matters
     /// `warpSize` was a constant in ROCm 6. From 7.0 it is a run-time value, as it has always been
     /// to nvcc, and so are the widths of hipCUB and rocPRIM. As an array's size, a template
-    /// argument, a `constexpr` value or a launch bound it does not compile. nvcc rejects it too, so
-    /// it is reported in branches for CUDA as well.
+    /// argument, a `constexpr` value or a launch bound it does not compile, and an `#if` reads it
+    /// as 0. nvcc is no different, so it is reported in branches for CUDA as well.
     ///
     /// ## Example
     /// ```cuda
@@ -33,35 +33,39 @@ declare_rule! {
     /// ## Not reported
     /// - Arithmetic and loop bounds.
     /// - `C10_WARP_SIZE` in device code, which is a constant there.
-    "constexpr-warp-size", check
+    "constexpr-warp-size", |checker| check_width_uses(checker, is_run_time, report)
 }
 
-fn check(checker: &mut Checker<'_>) {
-    let (file, warps) = (checker.file, checker.warps.clone());
-    for used in warps.native_width_uses() {
-        // A constant that is declared with it is the fault, and the uses of that are not.
-        let is_run_time =
-            matches!(used.width, NativeWidth::Vendor(Width::Builtin | Width::Library));
-        let Some((place, context)) =
-            (is_run_time && !used.is_declared_constant).then(|| constant_use(used.token)).flatten()
-        else {
-            continue;
-        };
-        let compilers = match (used.builds.meets(Builds::AMD), used.builds.meets(Builds::NVIDIA)) {
-            (true, _) if warps.is_on_host(used.token) => continue,
-            (true, _) => "from ROCm 7.0",
-            (false, true) => "to nvcc",
-            (false, false) => continue,
-        };
-        let (name, role) = (used.token.text(), context.description());
-        let message =
-            format!("`{name}` is no constant {compilers}, so it does not compile in {role}");
-        checker
-            .report(Severity::Error, used.token, message)
-            .related(place, "A constant is required here")
-            .related(used.root, "It comes down to this")
-            .fix(FixLevel::Unsafe, "Use a constant width", || mend(file, &used, context));
-    }
+fn is_run_time(width: NativeWidth) -> bool {
+    matches!(width, NativeWidth::Vendor(Width::Builtin | Width::Library))
+}
+
+fn report<'p>(checker: &mut Checker<'p>, warps: &Warps<'p>, used: WidthUse<'p>) -> bool {
+    // A constant that is declared with it is the fault, and the uses of that are not.
+    let Some((place, context)) = constant_use(used.token).filter(|_| !used.is_declared_constant)
+    else {
+        return false;
+    };
+    let (name, role) = (used.token.text(), context.description());
+    let message = match (used.builds.meets(Builds::AMD), used.builds.meets(Builds::NVIDIA)) {
+        (false, false) => return false,
+        _ if context == ConstantContext::Directive => {
+            format!("`{name}` is no number to the preprocessor, so {role} silently reads it as 0")
+        }
+        (true, _) if warps.is_on_host(used.token) => return false,
+        (true, _) => {
+            format!("`{name}` is no constant from ROCm 7.0, so it does not compile in {role}")
+        }
+        (false, true) => {
+            format!("`{name}` is no constant to nvcc, so it does not compile in {role}")
+        }
+    };
+    checker
+        .report(Severity::Error, used.token, message)
+        .related(place, "A constant is required here")
+        .related(used.root, "It comes down to this")
+        .fix(FixLevel::Unsafe, "Use a constant width", || mend(warps.file, &used, context));
+    true
 }
 
 fn mend<'p>(file: File<'p>, used: &WidthUse<'p>, context: ConstantContext) -> Option<Vec<Edit>> {
@@ -91,6 +95,9 @@ fn mend<'p>(file: File<'p>, used: &WidthUse<'p>, context: ConstantContext) -> Op
 
 /// Whether the whole expression gets smaller as this part of it grows.
 fn shrinks_result(part: Node<'_>) -> bool {
-    let inverts = |outer: &Node<'_>| matches!(outer.expr(), Expr::Binary { operator: "/" | "-" | ">>", right, .. } if right.span().covers(part.span()));
+    let inverts = |outer: &Node<'_>| match outer.expr() {
+        Expr::Binary { operator: "/" | "-" | ">>", right, .. } => right.span().covers(part.span()),
+        _ => false,
+    };
     part.ancestors().filter(inverts).count() % 2 == 1
 }

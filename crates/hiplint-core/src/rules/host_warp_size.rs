@@ -1,8 +1,10 @@
 use hiplint_mappings::lanes::{TORCH_WIDTH_ON_HOST, Width};
 
-use super::native_width::mend_on_host;
+use super::native_width::{check_width_uses, mend_on_host};
 use super::{Checker, declare_rule};
-use crate::facts::warp::{ConstantContext, NativeWidth, WidthUse, constant_context, constant_use};
+use crate::facts::warp::{
+    ConstantContext, NativeWidth, Warps, WidthUse, constant_context, constant_use,
+};
 use crate::facts::{Build, Builds};
 use crate::{File, FixLevel, Severity};
 
@@ -38,47 +40,36 @@ declare_rule! {
     /// ## Not reported
     /// - The field `warpSize` of a device's properties, and the project's own variables of that name.
     /// - Functions that run on both sides, and code that AMD does not compile.
-    "host-warp-size", check
+    "host-warp-size", |checker| check_width_uses(checker, |_| true, report)
 }
 
-fn check(checker: &mut Checker<'_>) {
-    let warps = checker.warps.clone();
-    for used in warps.native_width_uses().iter().filter(|used| used.builds.contains(Build::AmdHost))
-    {
-        let token = used.token;
-        if !warps.is_on_host(token) || constant_context(token) == Some(ConstantContext::Assertion) {
-            continue;
-        }
-        let Some((severity, outcome)) = outcome(checker.file, used) else { continue };
-        let mut report = checker.report(
-            severity,
-            token,
-            format!("`{}` is read on the host, where {outcome}", token.text()),
-        );
-        if used.root != token {
-            report.related(used.root, "It comes down to this");
-        }
-        report.fix(FixLevel::Unsafe, "Ask the device for its warp size", || {
-            let mut edits = Vec::new();
-            let is_width =
-                |name| warps.native_widths(name).any(|native| native.root.is(name.text()));
-            mend_on_host(&warps, token, &is_width, &mut edits).map(|()| edits)
-        });
-    }
+fn report<'p>(checker: &mut Checker<'p>, warps: &Warps<'p>, used: WidthUse<'p>) -> bool {
+    let token = used.token;
+    let is_read = used.builds.contains(Build::AmdHost)
+        && warps.is_on_host(token)
+        && constant_context(token) != Some(ConstantContext::Assertion);
+    let Some((severity, outcome)) = is_read.then(|| outcome(warps.file, &used)).flatten() else {
+        return false;
+    };
+    let message = format!("`{}` is read on the host, where {outcome}", token.text());
+    let mend = || {
+        let mut edits = Vec::new();
+        let is_width = |name| warps.native_widths(name).any(|native| native.root.is(name.text()));
+        mend_on_host(warps, token, &is_width, &mut edits).map(|()| edits)
+    };
+    let mut report = checker.report(severity, token, message);
+    report.related(used.root, "It comes down to this");
+    report.fix(FixLevel::Unsafe, "Ask the device for its warp size", mend);
+    true
 }
 
 fn outcome(file: File<'_>, used: &WidthUse<'_>) -> Option<(Severity, String)> {
     let always = |value: i64| {
-        let all = Builds::all(file.settings());
-        let wrong: Builds =
-            all.targets().filter(|t| i64::from(t.lanes) != value).map(Build::AmdDevice).collect();
+        let all = Builds::all(file.settings()) & Builds::AMD_DEVICE;
+        let wrong = all - all.with_lanes(value as u32);
         let gpus = wrong.target_names();
-        (!wrong.is_empty()).then(|| {
-            (
-                Severity::Warning,
-                format!("the warp size counts as {value} on every GPU: wrong for {gpus}"),
-            )
-        })
+        let outcome = format!("the warp size counts as {value} on every GPU: wrong for {gpus}");
+        (!wrong.is_empty()).then_some((Severity::Warning, outcome))
     };
     match used.width {
         NativeWidth::PerTarget { on_host } => always(on_host),
@@ -86,11 +77,14 @@ fn outcome(file: File<'_>, used: &WidthUse<'_>) -> Option<(Severity, String)> {
         NativeWidth::Vendor(Width::Torch) if constant_use(used.token).is_some() => {
             Some((Severity::Error, "it is no constant under ROCm".to_owned()))
         }
-        NativeWidth::Vendor(Width::Torch) => (file.project().torch() < TORCH_WIDTH_ON_HOST).then(|| {
-            (Severity::Warning, format!("ROCm builds of PyTorch before {TORCH_WIDTH_ON_HOST} have no right value for it"))
-        }),
+        NativeWidth::Vendor(Width::Torch) => {
+            let first = TORCH_WIDTH_ON_HOST;
+            let outcome = format!("PyTorch before {first} has no right value for it under ROCm");
+            (file.project().torch() < first).then_some((Severity::Warning, outcome))
+        }
         NativeWidth::Vendor(Width::Builtin | Width::Library) => {
-            Some((Severity::Error, "ROCm 7 rejects it, and ROCm 6 gives 64 on every GPU".to_owned()))
+            let outcome = "ROCm 7 rejects it, and ROCm 6 gives 64 on every GPU";
+            Some((Severity::Error, outcome.to_owned()))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the core through its public API. They share one binary, which links once.
 
+mod across_files;
 mod branches;
 mod explain;
 mod fixtures;

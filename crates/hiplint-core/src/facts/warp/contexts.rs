@@ -12,6 +12,7 @@ pub enum ConstantContext {
     CaseLabel,
     Condition,
     Result,
+    Directive,
 }
 
 impl ConstantContext {
@@ -24,6 +25,7 @@ impl ConstantContext {
             Self::LaunchBounds => "`__launch_bounds__`",
             Self::CaseLabel => "a `case` label",
             Self::Condition => "an `if constexpr`",
+            Self::Directive => "an `#if`",
             Self::Result => "the result of a `constexpr` function",
         }
     }
@@ -31,6 +33,9 @@ impl ConstantContext {
 
 /// Why the expression at this token has to be constant, if it has to.
 pub fn constant_context(token: Token<'_>) -> Option<ConstantContext> {
+    if is_evaluated_by_if(token) {
+        return Some(ConstantContext::Directive);
+    }
     let clause = token.clause()?;
     let (item, node) = (clause.item(), token.node()?);
     for (inner, outer) in [node].into_iter().chain(node.ancestors()).zip(node.ancestors()) {
@@ -77,6 +82,12 @@ pub fn constant_context(token: Token<'_>) -> Option<ConstantContext> {
         }
         _ => None,
     }
+}
+
+pub(super) fn is_evaluated_by_if(token: Token<'_>) -> bool {
+    let before = token.previous().and_then(|t| if t.is("(") { t.previous() } else { Some(t) });
+    token.directive().is_some_and(|directive| matches!(directive.keyword(), "if" | "elif"))
+        && !before.is_some_and(|word| word.is("defined"))
 }
 
 /// The parser may also read `a < b && c > (d)` as a template.

@@ -17,6 +17,7 @@ mod masks;
 mod meaning;
 mod naming;
 mod operations;
+mod purposes;
 mod relevance;
 mod splits;
 mod summary;

@@ -2,10 +2,10 @@
 
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Token};
 
-use super::assumptions::assigned_name;
+use super::purposes::assigned_name;
 use super::{Assumption, Evidence, FixedWidth, Purpose, Warps, naming};
 use crate::facts::{Build, Builds, Definition, Side};
-use crate::{FileKind, Route};
+use crate::{File, FileKind, Route};
 
 /// How many uses of a helper or a constant are searched for a sign that its width matters.
 const MAX_CALLERS: usize = 32;
@@ -118,7 +118,17 @@ impl<'p> Warps<'p> {
     ) -> Option<Token<'p>> {
         let token = assumption.token;
         let presence = self.file.presence(token);
-        let is_for_amd = !presence.on_nvidia() || self.file.of(token).route() == Route::Hip;
+        let includes_hip = |file: File<'p>| {
+            let mut includes = file.skim().includes.iter();
+            includes.any(|include| {
+                !include.is_conditional && file.header_name(include).starts_with("hip/")
+            })
+        };
+        let home = self.file.of(token);
+        let is_for_amd = assumption.purpose == Purpose::Named
+            || !presence.on_nvidia()
+            || home.route() == Route::Hip
+            || home.closure().any(includes_hip);
         if !is_for_amd || presence.sure.with_lanes(32).is_empty() {
             return None;
         }

@@ -5,6 +5,7 @@ use hiplint_syntax::{Item, ItemKind, Located, Node, Token, VariableKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::contexts::is_evaluated_by_if;
 use super::{Warps, naming};
 use crate::File;
 use crate::facts::{Build, Builds, Definition};
@@ -320,13 +321,19 @@ impl<'p> Warps<'p> {
         names.dedup();
         let tokens = names.into_iter().flat_map(|name| self.file.syntax().occurrences(name));
         let uses = tokens
-            .filter(|token| token.item().is_some())
+            .filter(|&token| token.item().is_some() || is_evaluated_by_if(token))
             .flat_map(|token| self.native_widths(token));
         let present = uses.map(|used| WidthUse {
             builds: used.builds & self.file.presence(used.token).may,
             ..used
         });
         present.filter(|used| !used.builds.is_empty()).collect()
+    }
+
+    /// The constants that get the hardware's width from a line of this file.
+    pub fn names_defined_here(&self) -> Vec<WidthUse<'p>> {
+        let entries = self.table().derived.values().flatten().copied();
+        entries.filter(|entry| self.file.of(entry.root) == self.file).collect()
     }
 
     /// Those that the file declares or sees.

@@ -195,6 +195,7 @@ impl<'p> Group<'_, 'p> {
         };
         let node = token.node()?;
         let text = match form {
+            Form::Whole if token.text().contains('.') => format!("float({width})"),
             Form::Whole if width == "warpSize" && is_deduced(node) => "int(warpSize)".to_owned(),
             Form::Whole => width.to_owned(),
             Form::Half => parenthesized_if_needed(node, &format!("{width} / 2")),

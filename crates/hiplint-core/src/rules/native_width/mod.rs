@@ -9,9 +9,12 @@ use hiplint_syntax::{Item, Token};
 pub(super) use self::group::{NativeFixes, mend_on_host};
 pub(super) use self::spelling::Speller;
 use super::{Checker, Report};
+use crate::check::is_checked;
 use crate::facts::Builds;
-use crate::facts::warp::{Assumption, ConstantFault, Purpose, Warps, WidthFault};
-use crate::{FixLevel, Severity};
+use crate::facts::warp::{
+    Assumption, ConstantFault, NativeWidth, Purpose, Warps, WidthFault, WidthUse,
+};
+use crate::{File, FixLevel, Severity};
 
 /// Reports the numbers and constants that take a warp to have `lanes` lanes.
 pub(super) fn check_fixed_width(checker: &mut Checker<'_>, lanes: u32) {
@@ -25,6 +28,39 @@ pub(super) fn check_fixed_width(checker: &mut Checker<'_>, lanes: u32) {
     }
     for fault in warps.bodies().flat_map(|item| warps.width_faults(item, lanes)) {
         report_number(checker, &warps, fault).shared_fix(fix_for(fault.assumption.token.item()));
+    }
+}
+
+/// Hands `report` each use of the hardware's width in the file. A header that defines a name for
+/// the width also gets those of its nearest includer that misuses it, since they lead back there.
+/// `report` returns whether it found a fault, and only does so for a width that `can_be_misused`.
+pub(super) fn check_width_uses<'p>(
+    checker: &mut Checker<'p>,
+    can_be_misused: fn(NativeWidth) -> bool,
+    report: fn(&mut Checker<'p>, &Warps<'p>, WidthUse<'p>) -> bool,
+) {
+    const MAX_INCLUDERS: usize = 32;
+    let (file, warps) = (checker.file, checker.warps.clone());
+    for used in warps.native_width_uses().into_iter().filter(|used| can_be_misused(used.width)) {
+        report(checker, &warps, used);
+    }
+    let mut names = if file.is_header() { warps.names_defined_here() } else { Vec::new() };
+    names.retain(|name| can_be_misused(name.width));
+    if names.is_empty() {
+        return;
+    }
+    let is_user = |other: &File<'p>| {
+        names.iter().any(|name| other.mentions(name.token.text())) && is_checked(*other)
+    };
+    for user in file.dependents().skip(1).filter(is_user).take(MAX_INCLUDERS) {
+        let warps = Warps::new(user);
+        let uses = warps
+            .native_width_uses()
+            .into_iter()
+            .filter(|used| file.of(used.root) == file && can_be_misused(used.width));
+        if uses.filter(|&used| report(checker, &warps, used)).count() > 0 {
+            break;
+        }
     }
 }
 
