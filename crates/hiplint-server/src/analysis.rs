@@ -28,11 +28,21 @@ impl Analysis {
     /// The findings that stand in the document.
     pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
         let mut checked = self.project.check(std::slice::from_ref(&self.path), fixes);
-        for (path, reason) in &checked.panics {
-            session::log(MessageType::Error, &format!("internal fault in {path}: {reason}"));
-        }
+        self.log_panics(&checked.panics);
         checked.findings.retain(|finding| finding.location.path == self.path);
         checked.findings
+    }
+
+    /// Returns whether there were any.
+    pub fn log_panics(&self, panics: &[(FilePath, String)]) -> bool {
+        for (path, reason) in panics {
+            let path = self.workspace.absolute(path);
+            session::log(
+                MessageType::Error,
+                &format!("hiplint crashed on {}: {reason}", path.display()),
+            );
+        }
+        !panics.is_empty()
     }
 
     pub fn lines(&self) -> Lines {

@@ -45,9 +45,12 @@ impl Document {
     /// A quick guess, which decides only whether the server shows any sign of life in this file.
     pub fn mentions_gpus(&self) -> bool {
         const SIGNS: [&str; 5] = ["cuda", "CUDA", "<hip/", "__global__", "__device__"];
+        self.has_gpu_extension() || SIGNS.iter().any(|sign| self.text.contains(sign))
+    }
+
+    pub fn has_gpu_extension(&self) -> bool {
         let extension = self.path.extension().unwrap_or_default();
         ["cu", "cuh", "hip", "hu"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-            || SIGNS.iter().any(|sign| self.text.contains(sign))
     }
 }
 

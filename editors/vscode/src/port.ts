@@ -35,7 +35,7 @@ export async function port(server: Server, previews: Previews): Promise<void> {
   ]);
   await vscode.commands.executeCommand("vscode.changes", action.title, sides);
   const preview = vscode.window.tabGroups.activeTabGroup.activeTab;
-  const choice = await vscode.window.showInformationMessage(`${action.title}?`, "Apply", "Cancel");
+  const choice = await vscode.window.showInformationMessage(question(action), "Apply", "Cancel");
   if (preview?.label.startsWith(action.title) && preview.group.tabs.includes(preview)) {
     await vscode.window.tabGroups.close(preview);
   }
@@ -51,6 +51,13 @@ async function choose(actions: lsp.CodeAction[]): Promise<lsp.CodeAction | undef
   if (actions.length === 1) return actions[0];
   const items = actions.map((action) => ({ label: action.title, action }));
   return (await vscode.window.showQuickPick(items, { title: "hiplint: Port" }))?.action;
+}
+
+function question(action: lsp.CodeAction): string {
+  const { remaining } = action.data as { remaining: number };
+  const left = `${remaining} ${remaining === 1 ? "finding" : "findings"}`;
+  const caveat = ` That leaves ${left} for you, here or in the file's headers.`;
+  return `${action.title}?${remaining > 0 ? caveat : ""}`;
 }
 
 async function changeOf(uri: vscode.Uri, edits: vscode.TextEdit[]): Promise<Change> {

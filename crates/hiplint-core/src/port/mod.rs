@@ -53,7 +53,8 @@ pub struct Ported {
 impl Project {
     pub fn port(&self, paths: &[FilePath], options: &PortOptions) -> Ported {
         // A header that no listed file includes yet is not listed either.
-        let project = self.with_changes(options.compat_header.clone().map(|header| (header, None)));
+        let unlisted = options.compat_header.clone().filter(|header| self.file(header).is_none());
+        let project = self.with_changes(unlisted.map(|header| (header, None)));
         let mut port = Port {
             rewrite: Rewrite::new(&project),
             paths,

@@ -42,6 +42,10 @@ pub fn by_file(analysis: &Analysis, edits: &[Edit]) -> Vec<FileEdits> {
     edits.chunk_by(|a, b| a.location.path == b.location.path).map(file).collect()
 }
 
+pub fn can_create_files(session: &Session, analysis: &Analysis) -> bool {
+    session.features.creates_files && analysis.document.is_on_disk
+}
+
 /// `None` if there is nothing to change, or if the client cannot make every change.
 pub fn workspace_edit(
     session: &Session,
@@ -51,7 +55,7 @@ pub fn workspace_edit(
     let can_create = |file: &FileEdits| {
         // A file that the project ignores may have the name. It is never replaced.
         let is_free = analysis.workspace.absolute(&file.path).symlink_metadata().is_err();
-        session.features.creates_files && analysis.document.is_on_disk && is_free
+        is_free && can_create_files(session, analysis)
     };
     if files.is_empty() || !files.iter().all(|file| file.before.is_some() || can_create(file)) {
         return Ok(None);
@@ -93,7 +97,7 @@ pub fn workspace_edit(
 
 fn is_current(session: &Session, analysis: &Analysis, file: &FileEdits) -> bool {
     match analysis.buffer_of(&file.path) {
-        Some(document) => session.is_current(document),
+        Some(open) => session.is_current(open) && file.before.as_ref() == Some(&open.text),
         None => read_text(&analysis.workspace.absolute(&file.path)).ok() == file.before,
     }
 }

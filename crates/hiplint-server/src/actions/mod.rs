@@ -48,8 +48,10 @@ pub fn resolve(session: &Session, analysis: &Analysis, action: CodeAction) -> Re
     let kind = action.kind.as_ref().map(CodeActionKind::to_string).unwrap_or_default();
     let whole_file = WholeFile::ALL.into_iter().find(|action| action.kind() == kind);
     let whole_file = whole_file.ok_or_else(|| Error::invalid_params("not an action of hiplint"))?;
-    let edit = with_fresh_text(session, analysis, |analysis| whole_file.edit(session, analysis))?;
-    Ok(CodeAction { edit: Some(edit.unwrap_or_default()), ..action })
+    let complete = |analysis: &Analysis| whole_file.complete(session, analysis, action.clone());
+    let mut action = with_fresh_text(session, analysis, complete)?;
+    action.edit.get_or_insert_default();
+    Ok(action)
 }
 
 /// Kinds are hierarchical: `source` covers `source.fixAll.hiplint`.

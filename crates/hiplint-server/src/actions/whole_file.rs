@@ -1,30 +1,40 @@
 //! The source actions, which fix or port a whole file.
 
-use hiplint_core::FixLevel;
+use hiplint_core::{FilePath, FixLevel, PortOptions, Route};
+use hiplint_workspace::paths;
 use serde_json::json;
 
 use super::edits::{self, Stale};
 use crate::analysis::Analysis;
-use crate::lsp::{CodeAction, WorkspaceEdit};
+use crate::lsp::CodeAction;
 use crate::session::Session;
+
+/// The second is for a folder whose own header has the first name.
+const COMPAT_HEADERS: [&str; 2] = ["hip_compat.h", "hiplint_compat.h"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WholeFile {
     FixAll,
+    PortForBoth,
+    PortToHip,
 }
 
 impl WholeFile {
-    pub const ALL: [Self; 1] = [Self::FixAll];
+    pub const ALL: [Self; 3] = [Self::FixAll, Self::PortForBoth, Self::PortToHip];
 
     pub fn kind(self) -> &'static str {
         match self {
             Self::FixAll => "source.fixAll.hiplint",
+            Self::PortForBoth => "source.hiplint.port.both",
+            Self::PortToHip => "source.hiplint.port.hip",
         }
     }
 
     fn title(self) -> &'static str {
         match self {
             Self::FixAll => "Apply all safe hiplint fixes",
+            Self::PortForBoth => "Make this file build for both vendors",
+            Self::PortToHip => "Port this file to HIP",
         }
     }
 
@@ -35,30 +45,79 @@ impl WholeFile {
         analysis: &Analysis,
         can_wait: bool,
     ) -> Result<Option<CodeAction>, Stale> {
-        if session.reports.of(session, analysis).diagnostics.is_empty() {
+        if !self.suits(session, analysis) {
             return Ok(None);
         }
         let action = CodeAction {
             title: self.title().to_owned(),
             kind: Some(self.kind().into()),
+            is_preferred: Some(self == Self::PortForBoth),
             ..CodeAction::default()
         };
         if can_wait {
             let data = json!({ "uri": analysis.document.uri });
             return Ok(Some(CodeAction { data: Some(data), ..action }));
         }
-        Ok(self.edit(session, analysis)?.map(|edit| CodeAction { edit: Some(edit), ..action }))
+        Ok(Some(self.complete(session, analysis, action)?).filter(|action| action.edit.is_some()))
     }
 
-    pub fn edit(
+    /// A cheap test. The action may still turn out to change nothing.
+    fn suits(self, session: &Session, analysis: &Analysis) -> bool {
+        let has_findings = !session.reports.of(session, analysis).diagnostics.is_empty();
+        let route = || analysis.project.route(&analysis.path).map(|(route, _)| route);
+        // A kernel with no finding still lacks the runtime's header, which nvcc supplies.
+        let is_unported = || {
+            route() == Some(Route::Cuda)
+                && (has_findings || analysis.document.has_gpu_extension())
+                && !analysis.project.settings().excludes(&analysis.path)
+        };
+        let is_on = |routes: &[Route]| has_findings && route().is_some_and(|r| routes.contains(&r));
+        match self {
+            Self::FixAll => has_findings,
+            Self::PortForBoth => {
+                is_unported() && edits::can_create_files(session, analysis)
+                    || is_on(&[Route::Torch, Route::Hipify, Route::Dual])
+            }
+            Self::PortToHip => is_unported() || is_on(&[Route::Hip]),
+        }
+    }
+
+    /// Adds the edit, if there is one, and for a port the number of findings that it leaves.
+    pub fn complete(
         self,
         session: &Session,
         analysis: &Analysis,
-    ) -> Result<Option<WorkspaceEdit>, Stale> {
-        let paths = std::slice::from_ref(&analysis.path);
-        let changes = match self {
-            Self::FixAll => analysis.project.fix(paths, FixLevel::Safe).changes,
+        mut action: CodeAction,
+    ) -> Result<CodeAction, Stale> {
+        let (project, paths) = (&analysis.project, std::slice::from_ref(&analysis.path));
+        let changes = if self == Self::FixAll {
+            project.fix(paths, FixLevel::Safe).changes
+        } else {
+            // On the other routes, a port keeps the CUDA build in any case.
+            let is_cuda = matches!(project.route(&analysis.path), Some((Route::Cuda, _)));
+            let needs_header = self == Self::PortForBoth && is_cuda;
+            let compat_header = needs_header.then(|| compat_header(analysis));
+            let ported = project.port(paths, &PortOptions { compat_header });
+            action.data = Some(json!({ "remaining": ported.remaining.len() }));
+            // After a crash, the changes may be incomplete.
+            if analysis.log_panics(&ported.panics) { Vec::new() } else { ported.changes }
         };
-        edits::workspace_edit(session, analysis, changes.into_iter().map(Into::into).collect())
+        let files = changes.into_iter().map(Into::into).collect();
+        Ok(CodeAction { edit: edits::workspace_edit(session, analysis, files)?, ..action })
     }
+}
+
+/// The nearest alias header that an earlier port wrote, or else a new one beside the file.
+fn compat_header(analysis: &Analysis) -> FilePath {
+    let (project, workspace) = (&analysis.project, &analysis.workspace);
+    let written = (project.paths().iter())
+        .filter(|path| project.text(path).is_some() && project.may_hold_compat_header(path))
+        .filter(|path| !project.settings().excludes(path));
+    let distance = |path: &&FilePath| {
+        paths::relative(&analysis.document.path, &workspace.absolute(path)).matches('/').count()
+    };
+    let folder = analysis.path.trim_end_matches(|c| c != '/');
+    let [usual, other] = COMPAT_HEADERS.map(|name| FilePath::from(format!("{folder}{name}")));
+    let beside = if project.may_hold_compat_header(&usual) { usual } else { other };
+    written.min_by_key(distance).cloned().unwrap_or(beside)
 }

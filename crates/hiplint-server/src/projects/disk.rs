@@ -91,10 +91,6 @@ impl Sources for Disk {
     }
 
     fn read(&self, path: &str) -> Result<Arc<str>, String> {
-        // This is how an ignored file leaves the project when its buffer is closed.
-        if !self.lists(path) {
-            return Err("it is not part of the project".to_owned());
-        }
         let path = self.workspace.absolute(path);
         self.stamps.record(path.clone());
         read_text(&path).map_err(|error| error.message)

@@ -79,8 +79,9 @@ impl Loaded {
         });
         let changes = closed.map(|path| (path.clone(), None));
         let changes = changes.chain(edited.map(|(path, text)| (path.clone(), Some(text.clone()))));
-        self.apply(changes.collect());
+        let changes = changes.collect();
         self.buffers = buffers;
+        self.apply(changes);
     }
 
     /// Takes the disk's word for those of the files that no buffer stands in for.
@@ -103,10 +104,19 @@ impl Loaded {
     }
 
     fn apply(&mut self, changes: Vec<(FilePath, Option<Arc<str>>)>) {
-        if !changes.is_empty() {
+        let is_ignored =
+            |path: &str| !self.disk.lists(path) && self.disk.workspace.absolute(path).exists();
+        if changes.iter().any(|(path, text)| text.is_none() && is_ignored(path)) {
+            // A project lets go only of files that cannot be read, so it has to start afresh.
+            let buffers = self.buffers.clone().into_iter().map(|(path, text)| (path, Some(text)));
+            let settings = self.project.settings().clone();
+            self.project = Project::new(self.disk.clone(), settings).with_changes(buffers);
+        } else if changes.is_empty() {
+            return;
+        } else {
             self.project = self.project.with_changes(changes);
-            self.revision = next_revision();
         }
+        self.revision = next_revision();
     }
 }
 

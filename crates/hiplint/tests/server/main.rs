@@ -9,6 +9,7 @@ mod diagnostics;
 mod editor;
 mod hints;
 mod lifecycle;
+mod porting;
 mod projects;
 mod text;
 

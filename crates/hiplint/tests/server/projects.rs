@@ -162,3 +162,12 @@ fn a_client_that_asks_is_told_each_files_route() {
     editor.replace("a.cu", 2, "#include <hip/hip_runtime.h>\n");
     assert_eq!(editor.next("hiplint/route")["route"], "hip");
 }
+
+#[test]
+fn an_ignored_header_counts_only_while_it_is_open() {
+    let mut editor = with_includer(&[("build/alias.h", ALIAS), (".gitignore", "build")], json!({}));
+    editor.open("build/alias.h");
+    assert!(editor.published("a.hip", 1).is_empty());
+    editor.close("build/alias.h");
+    assert_eq!(codes(&editor.published("a.hip", 1)), [ERROR_RULE]);
+}
