@@ -125,6 +125,26 @@ pub fn names_nvidia(word: &str) -> bool {
     matches!(word, "NVIDIA" | "NVCC" | "NVPTX")
 }
 
+/// Whether a word of a macro's name names a library of NVIDIA's that no build for AMD links to.
+pub fn names_nvidia_library(word: &str) -> bool {
+    matches!(word, "NVIDIA" | "CUDNN" | "CUPTI" | "CUTLASS" | "CUFILE" | "NVML" | "TENSORRT")
+}
+
+/// The words that stand for AMD's side where a macro's name has this one for NVIDIA's.
+pub fn amd_twins(word: &str) -> Option<[&'static str; 2]> {
+    Some(match word {
+        "CUDA" => ["HIP", "ROCM"],
+        "CUB" => ["HIPCUB", "ROCPRIM"],
+        "CUBLAS" => ["HIPBLAS", "ROCBLAS"],
+        "CUFFT" => ["HIPFFT", "ROCFFT"],
+        "CURAND" => ["HIPRAND", "ROCRAND"],
+        "CUSOLVER" => ["HIPSOLVER", "ROCSOLVER"],
+        "CUSPARSE" => ["HIPSPARSE", "ROCSPARSE"],
+        "NVTX" => ["ROCTX", "ROCTRACER"],
+        _ => return None,
+    })
+}
+
 /// Whether a word of a macro's name names a GPU platform that is neither CUDA nor HIP.
 pub fn names_other_platform(word: &str) -> bool {
     matches!(

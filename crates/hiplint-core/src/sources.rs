@@ -42,6 +42,8 @@ impl FileKind {
             || matches!(stem, "makefile" | "gnumakefile")
             || matches!(&*name, "cmakelists.txt" | "setup.py" | "builder.py" | "build_ext.py")
             || matches!(&*name, "pyproject.toml" | "setup.cfg" | "requirements.txt")
+            || (extension == "py"
+                && path.rsplit('/').nth(1).is_some_and(|f| f.ends_with("builder")))
             || (stem.contains("hipify") && matches!(extension, "py" | "sh" | "json"))
             || name == "cuda_to_hip_mappings.py";
         is_build.then_some(Self::Build)

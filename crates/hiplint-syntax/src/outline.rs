@@ -218,9 +218,12 @@ impl Outline {
                 None => item(ItemKind::Other, tokens, None),
             },
             ("typedef", _) => {
-                let name =
+                let plain =
                     Declaration::read(declared).and_then(|d| Some(d.declarators.first()?.name));
-                let aliased = head.keyword.zip(name).map(|(k, name)| tokens.after(k).before(name));
+                let pointer = function_pointer_name(declared);
+                let name = pointer.or(plain);
+                let before_name = head.keyword.zip(name).filter(|_| pointer.is_none());
+                let aliased = before_name.map(|(k, name)| tokens.after(k).before(name));
                 ItemData {
                     value: aliased.map(Tokens::range),
                     ..item(ItemKind::Alias, tokens, name)
@@ -254,6 +257,12 @@ impl Outline {
             self.push(head, variable);
         }
     }
+}
+
+/// The name in `void (*name)(int)`.
+fn function_pointer_name(tokens: Tokens<'_>) -> Option<Token<'_>> {
+    let group = tokens.outside_templates().find(|token| token.is("("))?.inside()?;
+    group.last().filter(|name| name.follows("*") && name.next().is_some_and(|t| t.precedes("(")))
 }
 
 /// Tells `int f(int);` from `dim3 block(32, 4);` and from a macro's invocation.

@@ -64,6 +64,8 @@ struct FileLayout {
     route: OnceLock<routes::Verdict>,
     /// The route that a header takes from its includers.
     lent_route: OnceLock<Option<routes::Verdict>>,
+    vendor_includes: OnceLock<routes::VendorIncludes>,
+    is_surely_built: OnceLock<bool>,
     alias_count: OnceLock<usize>,
     script: OnceLock<Box<scripts::Script>>,
     map: OnceLock<Box<translator_map::Map>>,

@@ -64,10 +64,10 @@ impl<'p> File<'p> {
         }
         let mut shown = files.clone().flat_map(|file| file.shown_switches());
         let shown = shown.find(|(own, _)| own == name).map(|&(_, switch)| switch);
-        let is_cuda_twin = || has_amd_twin(name, files).then_some(Switch::Platform(Vendor::Nvidia));
+        let is_cuda_twin = || by_amd_twin(name, files);
         match self.build_gate(name) {
             // A build may well give the HIP compiler a macro that is named for CUDA.
-            Some(gate) if name.contains("CUDA") && gate.only() == Some(Vendor::Amd) => shown,
+            Some(gate) if name.contains("CUDA") && gate.amd == Some(true) => shown,
             Some(gate) => named.or(shown).or_else(|| by_gate(gate)).or_else(is_cuda_twin),
             None => named.or(shown).or_else(is_cuda_twin),
         }
@@ -143,19 +143,24 @@ fn by_name(name: &str) -> Option<Switch> {
         Some(Switch::Platform(Vendor::Amd))
     } else if platform::names_other_platform(last) || name.starts_with("__SYCL") {
         Some(Switch::OtherPlatform)
+    } else if names_amd {
+        Some(Switch::Feature(Vendor::Amd))
     } else {
-        names_amd.then_some(Switch::Feature(Vendor::Amd))
+        let is_nvidias = words.iter().any(|word| platform::names_nvidia_library(word));
+        is_nvidias.then_some(Switch::Feature(Vendor::Nvidia))
     }
 }
 
 /// `WITH_CUDA` often means any GPU. It means NVIDIA where there is also a `WITH_HIP`.
-fn has_amd_twin<'p>(name: &str, mut files: impl Iterator<Item = File<'p>>) -> bool {
-    if !words(name).is_some_and(|(last, _)| last == "CUDA") {
-        return false;
-    }
-    let twins = ["HIP", "ROCM"].map(|word| name.replace("CUDA", word));
+fn by_amd_twin<'p>(name: &str, mut files: impl Iterator<Item = File<'p>>) -> Option<Switch> {
+    let (last, mut words) = words(name)?;
+    let (word, amd) = words.find_map(|word| Some((word, platform::amd_twins(word)?)))?;
+    let switch = if last == "CUDA" { Switch::Platform } else { Switch::Feature };
+    let twins = amd.map(|amd| name.replace(word, amd));
     let is_twin = |file: File<'_>, &span| twins.iter().any(|twin| *twin == file.text()[span]);
-    files.any(|file| file.skim().tested.iter().any(|span| is_twin(file, span)))
+    files
+        .any(|file| file.skim().tested.iter().any(|span| is_twin(file, span)))
+        .then(|| switch(Vendor::Nvidia))
 }
 
 #[cfg(test)]
@@ -169,6 +174,7 @@ mod tests {
             assert_eq!(by_name(name), amd, "{name}");
         }
         assert_eq!(by_name("APP_HIP_GRAPHS"), Some(Switch::Feature(Vendor::Amd)));
+        assert_eq!(by_name("WITH_CUDNN"), Some(Switch::Feature(Vendor::Nvidia)));
         assert_eq!(by_name("APP_USE_SYCL"), Some(Switch::OtherPlatform));
         for name in ["NO_HIP", "_M_AMD64", "SHIPPING", "APP_CUDA_OR_HIP", "WITH_CUDA"] {
             assert_eq!(by_name(name), None, "{name}");

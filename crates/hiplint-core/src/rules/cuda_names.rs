@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use crate::facts::names::{Compiled, Fate, Symbol, Use};
+use crate::facts::names::{Compiled, Fate, Symbol, Use, conditions_around};
 use crate::{File, Fix, FixLevel, Route, Severity};
 
 /// Whether HIP has the symbol under a name that nothing on the file's route gives it.
@@ -12,11 +12,14 @@ pub(super) fn is_untranslated(file: File<'_>, symbol: Symbol<'_>) -> bool {
 }
 
 /// The severity of a fault in a use, and the words that say when the build fails.
-fn outcome(compiled: Compiled) -> (Severity, &'static str) {
+pub(super) fn outcome(compiled: Compiled) -> (Severity, &'static str) {
     match compiled {
         Compiled::Always => (Severity::Error, "the build for AMD fails"),
         Compiled::OnceExpanded => {
             (Severity::Warning, "the build for AMD fails once this macro is used")
+        }
+        Compiled::IfFileIsBuilt => {
+            (Severity::Warning, "a build for AMD that compiles this file fails")
         }
         _ => (Severity::Warning, "a build for AMD that takes this branch fails"),
     }
@@ -51,7 +54,7 @@ pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>
     // Its author has told the releases apart.
     uses.retain(|&(used, _)| {
         !matches!(file.fate(used.symbol), Fate::TranslatedFrom(_))
-            || !used.conditions().any(|name| name.text().starts_with("TORCH_VERSION"))
+            || !conditions_around(used.token).any(|name| name.text().starts_with("TORCH_VERSION"))
     });
     let mut bridges = Bridges::new(file, uses.iter().map(|&(used, _)| used));
     for &(used, compiled) in &uses {

@@ -21,6 +21,7 @@ mod native_width;
 mod not_analyzed;
 mod removed_hip_macro;
 mod shared_memory_limit;
+mod signature_mismatch;
 mod spaced_launch_brackets;
 mod texture_fetch;
 mod unsupported_api;
@@ -39,6 +40,7 @@ pub static ALL: &[&Rule] = &[
     &untranslated_error_symbol::RULE,
     &untranslated_symbol::RULE,
     &unsupported_api::RULE,
+    &signature_mismatch::RULE,
     &compute_capability_check::RULE,
     &device_side_launch::RULE,
     &fp8_encoding::RULE,

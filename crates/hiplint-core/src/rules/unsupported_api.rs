@@ -1,10 +1,10 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::{Availability, FirstRelease, Library, Version, names};
-use hiplint_syntax::Token;
+use hiplint_syntax::{Token, Variable, VariableKind};
 
 use super::cuda_names::report_missing;
 use super::{Checker, declare_rule};
-use crate::facts::names::{Entry, Fate, Symbol, Use};
+use crate::facts::names::{Entry, Fate, Symbol, Use, conditions_around};
 use crate::{File, Severity};
 
 declare_rule! {
@@ -14,7 +14,7 @@ declare_rule! {
     /// Translators leave such a name as it is, or rename it to something that does not exist, and
     /// the build for AMD fails. It takes a person to choose the substitute. This covers runtime and
     /// library calls, intrinsics such as `__nanosleep` and `__dp4a`, `nvcuda::wmma`, parts of
-    /// cooperative groups, and struct fields.
+    /// cooperative groups, and struct fields. cuDNN gets one finding for each file.
     ///
     /// It is an error in a file that is built for AMD, and a warning in one that is not ported yet,
     /// in a branch that depends on a build option, or in a macro that nothing uses. What a later
@@ -58,15 +58,26 @@ fn check(checker: &mut Checker<'_>) {
     });
     let (mut missing, mut newer): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|used| used.symbol.hip().is_none());
-    missing.retain(|used| !HALF_LOADS.contains(&used.symbol.text) || !loads_half(used.token));
+    missing.retain(|used| !HALF_LOADS.contains(&used.symbol.text) || !may_load_half(used.token));
+    // Porting to MIOpen is one job, however many calls the file makes.
+    let is_cudnn = |used: &Use<'_>| used.symbol.library() == Library::Cudnn;
+    let cudnn: Vec<_> = missing.extract_if(.., |used| is_cudnn(used)).collect();
+    let surest =
+        file.compiled_on_amd(&cudnn).into_iter().rev().max_by_key(|&(_, compiled)| compiled);
+    report_missing(checker, surest.map(|(used, _)| used).as_slice(), |_| true);
     report_missing(checker, &missing, |used| {
         // AMD's port of libcu++ is a package of its own, which the project may well use.
         used.symbol.library() != Library::Libcudacxx && !HALF_LOADS.contains(&used.symbol.text)
     });
 
     newer.extend(newer_hip_names(file, oldest));
-    newer.retain(|used| !used.conditions().any(|name| tests_release(name.text())));
+    newer.retain(|used| !conditions_around(used.token).any(|name| tests_release(name.text())));
     newer.sort_by_key(|used| used.token.span());
+    // `plus` and its kin came with the `reduce` that they are passed to.
+    newer.dedup_by(|inner, call| {
+        inner.symbol.library() == Library::CooperativeGroups
+            && call.token.parenthesized().is_some_and(|list| list.contains(inner.token))
+    });
     for (used, _) in file.compiled_on_amd(&newer) {
         let Availability::From(first) = used.symbol.availability(oldest) else { continue };
         let name = used.symbol.text;
@@ -108,11 +119,14 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
     uses
 }
 
-/// Whether the argument, or a variable in it, is spelled with a half type.
-fn loads_half(call: Token<'_>) -> bool {
-    let is_half = |token: Token<'_>| token.text().to_ascii_lowercase().contains("half");
+/// Whether the argument, or a variable in it, has a half type or one that a template chooses.
+fn may_load_half(call: Token<'_>) -> bool {
+    let may_be_half = |word: Token<'_>| {
+        let is_generic = |v: Variable<'_>| matches!(v.kind(), VariableKind::TemplateParameter(_));
+        word.text().to_ascii_lowercase().contains("half") || word.variable().is_some_and(is_generic)
+    };
     let arguments = call.parenthesized().into_iter().flat_map(|list| list.iter());
     arguments.filter(|token| token.is_identifier()).any(|token| {
-        is_half(token) || token.variable().is_some_and(|variable| variable.ty().iter().any(is_half))
+        may_be_half(token) || token.variable().is_some_and(|v| v.ty().iter().any(may_be_half))
     })
 }

@@ -7,6 +7,7 @@ mod fixtures;
 mod hostile;
 mod properties;
 mod respelling;
+mod routes;
 mod suppression;
 
 use std::sync::Arc;

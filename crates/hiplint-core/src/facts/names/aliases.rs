@@ -4,13 +4,16 @@ use hiplint_syntax::{Item, ItemKind, Located};
 
 use super::Symbol;
 use crate::facts::{Builds, Presence};
-use crate::{Edit, File, Route, edits};
+use crate::{Edit, File, Route, Span, edits};
 
 impl<'p> File<'p> {
-    /// How many CUDA names it defines as macros, judged without lexing it.
+    /// How many CUDA names it defines as HIP's, judged without lexing it.
     pub(in crate::facts) fn alias_count(self) -> usize {
-        let names = self.skim().defined.iter().map(|&span| &self.text()[span]);
-        *self.layout().alias_count.get_or_init(|| names.filter(|name| is_aliasable(name)).count())
+        let is_alias = |&&name: &&Span| {
+            let value = self.text()[name.end as usize..].trim_start_matches([' ', '\t', '_']);
+            (value.starts_with("hip") || value.starts_with("HIP")) && is_aliasable(&self.text()[name])
+        };
+        *self.layout().alias_count.get_or_init(|| self.skim().defined.iter().filter(is_alias).count())
     }
 
     /// The directive that opens a branch for AMD alone, above any include.
@@ -79,6 +82,6 @@ fn beside_aliases(aliases: Vec<Item<'_>>, cuda: &str, hip: &str) -> Option<Edit>
     let text = format!("{head}{cuda:width$} {hip}\n");
     Some(match earlier {
         Some(_) => edits::insert_lines_after(source.directive_at(span.start)?, &text),
-        None => edits::replace((source, crate::Span::at(line)), text),
+        None => edits::replace((source, Span::at(line)), text),
     })
 }

@@ -38,6 +38,8 @@ impl<'p> File<'p> {
                 self.fate_as(symbol, into, as_written)
             }
             Route::Torch | Route::Hipify if self.is_translated_by_build(symbol) => Fate::Fine,
+            // The map has a few of MIOpen's names, which are not enough for a port.
+            _ if symbol.library() == Library::Cudnn => as_written,
             Route::Torch if self.project().vendored_maps().next().is_none() => {
                 let later = torch::entries(symbol.text).find(|e| e.first > self.project().torch());
                 later.map_or(as_written, |entry| {

@@ -1,10 +1,11 @@
 //! Whether AMD's compiler gets to see a use. A macro may never be expanded, or drop an argument.
 
 use hiplint_mappings::Library;
-use hiplint_syntax::{Branch, Item, ItemKind, Token};
+use hiplint_syntax::{Branch, Item, ItemKind, Located, Token};
 use rustc_hash::FxHashMap;
 
 use super::Use;
+use super::uses::is_code;
 use crate::facts::Builds;
 use crate::{File, Route, Span};
 
@@ -16,16 +17,24 @@ pub enum Compiled {
     Never,
     /// It stands in a macro that nothing expands yet.
     OnceExpanded,
+    /// The build files list other sources, but not this one. Or only some builds include it.
+    IfFileIsBuilt,
     /// It depends on a macro that the build may set.
     WithSomeOptions,
     Always,
 }
 
 impl<'p> File<'p> {
-    /// Those of this file's `uses`, which are in order, that AMD's compiler may get to see.
+    /// Those of this file's `uses`, which are in order, that AMD's compiler may stumble over.
     pub fn compiled_on_amd(self, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
-        let mut live: Vec<_> = uses.iter().copied().filter(|used| used.presence.on_amd()).collect();
-        live.retain(|&used| !is_optional(used));
+        let mut is_supplied = FxHashMap::default();
+        let mut live = uses.to_vec();
+        live.retain(|&used| {
+            let name = used.symbol.text;
+            used.presence.on_amd()
+                && !is_optional(used)
+                && !*is_supplied.entry(name).or_insert_with(|| self.is_supplied_unseen(name))
+        });
         let dropped = self.dropped_arguments(&live);
         let mut macros = FxHashMap::default();
         let judged = live.into_iter().zip(dropped).filter(|(_, dropped)| !dropped);
@@ -33,6 +42,30 @@ impl<'p> File<'p> {
             .map(|(used, _)| (used, self.compiled(used.token, MAX_MACRO_DEPTH, &mut macros)))
             .filter(|&(_, compiled)| compiled != Compiled::Never)
             .collect()
+    }
+
+    pub fn is_compiled_on_amd(self, token: Token<'p>) -> Compiled {
+        self.compiled(token, MAX_MACRO_DEPTH, &mut FxHashMap::default())
+    }
+
+    /// Whether the name compiles though the file sees no definition: it is an opaque struct that
+    /// the project declares, or no source in sight includes this header and another one defines it.
+    fn is_supplied_unseen(self, name: &str) -> bool {
+        let is_opaque = |token: Token<'_>| {
+            let keyword = token.previous().filter(|word| word.is("struct") || word.is("class"));
+            keyword.is_some_and(|keyword| keyword.follows("typedef") || token.precedes(";"))
+        };
+        let defines_it = |other: Self| {
+            let for_amd = |own: &crate::facts::Definition<'_>| own.presence.on_amd();
+            other != self && other.is_header() && other.supplies(name).iter().any(for_amd)
+        };
+        let declared = self.definitions(name).into_iter().filter(|own| own.presence.on_amd());
+        self.syntax().occurrences(name).chain(declared.filter_map(|own| own.item.name())).any(is_opaque)
+            || (self.is_header()
+                && self.route() != Route::Cuda
+                && self.includers().next().is_some()
+                && self.dependents().all(Self::is_header)
+                && self.project().files_mentioning(name).any(defines_it))
     }
 
     fn compiled(
@@ -46,7 +79,8 @@ impl<'p> File<'p> {
             _ if self.route() == Route::NvidiaOnly => return Compiled::Never,
             (false, _) => return Compiled::Never,
             (true, false) => Compiled::WithSomeOptions,
-            (true, true) => Compiled::Always,
+            (true, true) if self.is_surely_built() => Compiled::Always,
+            (true, true) => Compiled::IfFileIsBuilt,
         };
         let in_macro = token.directive().and_then(|_| token.item()).filter(|_| depth > 0);
         let Some(item) = in_macro else { return here };
@@ -55,11 +89,10 @@ impl<'p> File<'p> {
         }
         macros.insert(item, Compiled::Never);
         let mut expanded = None;
-        let expansions = self.references(item).filter(|&token| super::uses::is_code(token));
-        for expansion in expansions.take(MAX_EXPANSIONS_READ) {
-            expanded =
-                expanded.max(Some(self.of(expansion).compiled(expansion, depth - 1, macros)));
-            if expanded == Some(Compiled::Always) {
+        for expansion in self.references(item).filter(|&t| is_code(t)).take(MAX_EXPANSIONS_READ) {
+            let there = self.of(expansion).compiled(expansion, depth - 1, macros);
+            expanded = expanded.max(Some(there));
+            if there == Compiled::Always {
                 break;
             }
         }
@@ -75,8 +108,7 @@ impl<'p> File<'p> {
             let before = |offset| uses.partition_point(|used| used.token.span().start < offset);
             before(span.start)..before(span.end)
         };
-        let is_capitals = |name: &&str| !name.bytes().any(|byte| byte.is_ascii_lowercase());
-        for name in self.syntax().names().take_while(|_| !uses.is_empty()).filter(is_capitals) {
+        for name in self.syntax().names().take_while(|_| !uses.is_empty()) {
             let calls = self.syntax().occurrences(name).filter_map(Token::parenthesized);
             let mut calls = calls.filter(|list| !within(list.span()).is_empty()).peekable();
             if calls.peek().is_none() {
@@ -112,27 +144,19 @@ fn drops(definition: Item<'_>, position: usize) -> bool {
     })
 }
 
-/// Whether a test of the name itself, or an option for its NVIDIA-only library, guards the use.
+/// Whether a test of the name itself guards the use, or an option for NVIDIA's profiler marks.
 fn is_optional(used: Use<'_>) -> bool {
-    let library = used.symbol.library();
-    let is_core = matches!(library, Library::Runtime | Library::Driver | Library::Device);
-    let is_option = !is_core && !used.presence.sure.meets(Builds::AMD);
-    let names_library = |name: &str| {
-        name.split('_').any(|word| word.trim_end_matches('3').eq_ignore_ascii_case(library.id()))
-    };
-    used.conditions().any(|name| {
-        name.is(used.symbol.text)
-            || (is_option && used.symbol.hip().is_none() && names_library(name.text()))
-    })
+    let is_option =
+        used.symbol.library() == Library::Nvtx && !used.presence.sure.meets(Builds::AMD);
+    conditions_around(used.token)
+        .any(|name| name.is(used.symbol.text) || (is_option && name.text().contains("NVTX")))
 }
 
-impl<'p> Use<'p> {
-    /// The names that the conditionals around it test.
-    pub fn conditions(self) -> impl Iterator<Item = Token<'p>> {
-        let (source, span) = hiplint_syntax::Located::place(self);
-        let outer = |branch: &Branch<'p>| branch.previous().or(branch.parent());
-        let branches = std::iter::successors(source.branch_at(span.start), outer).take(64);
-        let tests = branches.filter(|branch| branch.guarded_definition().is_none());
-        tests.flat_map(|branch| branch.directive().operands().iter()).filter(|t| t.is_identifier())
-    }
+/// The names that the conditionals around a token test.
+pub fn conditions_around<'p>(token: Token<'p>) -> impl Iterator<Item = Token<'p>> {
+    let (source, span) = token.place();
+    let outer = |branch: &Branch<'p>| branch.previous().or(branch.parent());
+    let branches = std::iter::successors(source.branch_at(span.start), outer).take(64);
+    let tests = branches.filter(|branch| branch.guarded_definition().is_none());
+    tests.flat_map(|branch| branch.directive().operands().iter()).filter(|t| t.is_identifier())
 }

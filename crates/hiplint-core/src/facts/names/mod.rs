@@ -22,7 +22,7 @@ use hiplint_mappings::{Availability, Library, Version, errors};
 use hiplint_syntax::{Located, SourceFile, Token};
 
 pub use self::fate::Fate;
-pub use self::liveness::Compiled;
+pub use self::liveness::{Compiled, conditions_around};
 pub use self::spelling::{Bridge, Spelling};
 use super::Presence;
 #[cfg(doc)]

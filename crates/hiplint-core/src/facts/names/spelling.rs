@@ -88,6 +88,18 @@ impl<'p> File<'p> {
         Some(Bridge { title, edits, opens_branch })
     }
 
+    /// Points the project's alias or map entry for `name` at `hip`.
+    pub fn redirection(self, name: &str, hip: &str) -> Option<Vec<Edit>> {
+        let aliases = self.supplies(name).into_iter().filter(|own| own.presence.on_amd());
+        let mut edits: Vec<_> = aliases
+            .filter_map(|own| Some(edits::replace(own.item.value()?.single()?, hip)))
+            .collect();
+        if edits.is_empty() {
+            edits.push(self.project().vendored_maps().next()?.map_edit(name, hip)?);
+        }
+        Some(edits)
+    }
+
     /// Has AMD include HIP's header where this use includes CUDA's.
     pub fn include_for_both(self, used: Use<'p>) -> Option<Edit> {
         let directive = used.token.directive()?;

@@ -65,7 +65,7 @@ impl<'p> File<'p> {
         let own = self.supplies(symbol.text);
         let has_locals = occurrences().any(may_be_declared);
         let vendors = found.filter(|used| {
-            let is_local = has_locals && used.token.variable().is_some();
+            let is_local = has_locals && (used.token.variable().is_some() || is_class_parameter(used.token));
             !is_local && !self.is_own(*used, &own)
         });
         vendors.collect()
@@ -136,12 +136,21 @@ fn is_function_pointer(token: Token<'_>) -> bool {
         && token.next().is_some_and(|close| close.is(")") && close.precedes("("))
 }
 
+fn is_class_parameter(token: Token<'_>) -> bool {
+    let mut around = std::iter::successors(token.item(), |item| item.owner());
+    around.any(|item| {
+        let mut namesakes = item.template_parameter_list().into_iter().flat_map(|list| list.occurrences(token.text()));
+        namesakes.any(|name| name.follows("typename") || name.follows("class"))
+    })
+}
+
 /// A cheap test that spares most functions the search for their variables.
 fn may_be_declared(token: Token<'_>) -> bool {
     let follows_type = token.previous().is_some_and(|before| {
         (before.is_identifier() && !KEYWORDS.contains(&before.text()))
             || matches!(before.text(), "*" | "&" | "&&" | ">")
     });
-    let ends = |after: Token<'_>| matches!(after.text(), "=" | ";" | "," | ")" | "[" | "{" | ":");
+    let ends =
+        |after: Token<'_>| matches!(after.text(), "=" | ";" | "," | ")" | "[" | "{" | ":" | ">");
     (follows_type || token.directive().is_some()) && token.next().is_some_and(ends)
 }

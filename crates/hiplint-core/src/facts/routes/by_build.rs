@@ -13,7 +13,8 @@ pub(super) struct Evidence<'p> {
 impl<'p> Evidence<'p> {
     pub(super) fn about(file: File<'p>) -> Self {
         let with_mentions = |build: Consulted<'p>| {
-            let mut mentions = build.script.mentions_of(file.path());
+            let others = file.build_files().filter(|b| b.file != build.file && b.gate.admits_amd());
+            let mut mentions = build.script.mentions_of(file.path(), others.map(|b| b.script));
             mentions.iter_mut().for_each(|mention| mention.gate = mention.gate.and(build.gate));
             (build, mentions)
         };
@@ -46,6 +47,12 @@ impl<'p> Evidence<'p> {
         builds.flat_map(|(build, mentions)| mentions.iter().map(|&mention| (*build, mention)))
     }
 
+    /// Whether the build files name sources, but not this one.
+    pub(super) fn passes_over_it(&self) -> bool {
+        self.builds.iter().any(|(build, _)| build.script.names_sources())
+            && self.mentions().all(|(_, mention)| mention.removes)
+    }
+
     pub(super) fn has_hip(&self) -> bool {
         self.file.has_hip_build()
     }
@@ -70,7 +77,7 @@ impl<'p> Evidence<'p> {
         }
         let may_go_to_amd = |mention: Mention| match mention.precision {
             Precision::Plain => mention.gate.admits_amd(),
-            Precision::Vague => is_for(mention, Vendor::Amd),
+            Precision::Vague => is_for(mention, Vendor::Amd) || (mention.as_hip && mention.gate.admits_amd()),
         };
         // hipify often copies a whole folder, which the HIP build then enters in place of this one.
         let is_folder_for_nvidia = self.file.folder_gate().only() == Some(Vendor::Nvidia);
@@ -98,7 +105,9 @@ impl<'p> Evidence<'p> {
         let extension = self.innermost(|build| build.script.is_torch_extension);
         let hipify = self.innermost(|build| build.script.runs_hipify);
         let translator = self.innermost(|build| build.script.translates);
-        let with_torch = self.innermost(|build| build.script.mentions_torch);
+        let with_torch = self.innermost(|Consulted { script, .. }| {
+            script.finds_torch || (script.translates && script.mentions_torch)
+        });
         because(Route::Torch, "builds a PyTorch extension", extension)
             .or_else(|| because(Route::Hipify, "runs hipify", hipify))
             .or_else(|| {
@@ -109,10 +118,11 @@ impl<'p> Evidence<'p> {
 
     pub(super) fn compiled_as_hip(&self) -> Option<Verdict> {
         let (build, _) = self.mentions().find(|&(build, mention)| {
-            let is_for_amd = mention.gate.only() == Some(Vendor::Amd) && self.has_hip();
+            let is_for_amd = mention.gate.only() == Some(Vendor::Amd);
             let is_plain = mention.precision == Precision::Plain;
             let is_for_both = build.script.compiles_as_hip && mention.gate.amd == Some(true);
-            !mention.removes && (is_for_both || (is_for_amd && is_plain))
+            let is_named = mention.as_hip && mention.gate.admits_amd();
+            !mention.removes && (is_named || is_for_both || (is_for_amd && is_plain)) && self.has_hip()
         })?;
         let path = build.file.path();
         Some(match self.innermost(|build| build.script.mentions_cuda) {

@@ -1,7 +1,6 @@
 //! What a source's includes say about its route.
 
 use hiplint_mappings::headers;
-use hiplint_syntax::Include;
 use rustc_hash::FxHashSet;
 
 use crate::File;
@@ -20,6 +19,16 @@ const FOREIGN_FOLDERS: [&str; 10] = [
     "thirdparty",
 ];
 
+/// Which of the vendors' headers one file includes itself.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::facts) struct VendorIncludes {
+    hip: bool,
+    hip_always: bool,
+    cuda_runtime_always: bool,
+    torch_cuda: bool,
+    torch_extension: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Includes<'p> {
     /// The file through which every build includes one of HIP's headers.
@@ -28,64 +37,83 @@ pub(super) struct Includes<'p> {
     pub(super) switch: Option<File<'p>>,
     /// Every build includes CUDA's runtime, and nothing in sight gives CUDA's names to HIP.
     pub(super) is_plainly_cuda: bool,
-    /// One of PyTorch's headers for CUDA.
-    pub(super) torch: Option<&'p str>,
-    /// The header that only PyTorch extensions include.
-    pub(super) torch_extension: Option<&'p str>,
+    /// It includes one of PyTorch's headers for CUDA.
+    pub(super) has_torch_cuda: bool,
+    /// It includes the header that only PyTorch extensions include.
+    pub(super) has_torch_extension: bool,
 }
 
 impl<'p> Includes<'p> {
     pub(super) fn of(source: File<'p>) -> Self {
         let mut found = Self::default();
-        let mut includes_cuda = false;
-        let (mut pending, mut always) = (vec![source], FxHashSet::from_iter([source]));
-        while let Some(file) = pending.pop() {
-            for (include, target) in file.includes().filter(|(i, _)| !i.is_conditional) {
-                let name = file.header_name(include);
-                match target {
-                    // A stand-in for a CUDA header is on the HIP build's include path alone.
-                    Some(_) if is_cuda_runtime(name) => {}
-                    Some(header) => pending.extend(always.insert(header).then_some(header)),
-                    None if is_hip(file, include) => _ = found.hip.get_or_insert(file),
-                    None => includes_cuda |= is_cuda_runtime(name),
-                }
+        let in_sight = || source.closure().chain(source.forced_includes().flat_map(File::closure));
+        let (mut may_be_hip, mut may_be_cuda) = (false, false);
+        for file in in_sight() {
+            let own = file.vendor_includes();
+            may_be_hip |= own.hip_always;
+            may_be_cuda |= own.cuda_runtime_always;
+            if (own.hip || own.torch_cuda || own.torch_extension) && !is_foreign(file, source) {
+                found.switch = found.switch.or(own.hip.then_some(file));
+                found.has_torch_cuda |= own.torch_cuda;
+                found.has_torch_extension |= own.torch_extension;
             }
         }
-        let forced = source.forced_includes().flat_map(File::closure);
-        let own: Vec<_> = source
-            .closure()
-            .chain(forced)
-            .filter(|&f| !is_foreign(f, source) && !f.is_support_header())
-            .collect();
-        for &file in &own {
-            for (include, _) in file.includes().filter(|(_, target)| target.is_none()) {
-                let name = file.header_name(include);
-                if is_hip(file, include) {
-                    found.switch.get_or_insert(file);
-                } else if name == "torch/extension.h" {
-                    found.torch_extension = Some(name);
-                } else if name.starts_with("ATen/cuda/") || name.starts_with("c10/cuda/") {
-                    found.torch.get_or_insert(name);
-                }
-            }
+        // The build may bring HIP's header in for the aliases.
+        if found.switch.is_none() && !may_be_cuda {
+            found.switch = in_sight().find(|&file| file.alias_count() > 0 && !is_foreign(file, source));
         }
-        found.is_plainly_cuda = includes_cuda && !own.iter().any(|file| file.alias_count() > 0);
+        if may_be_hip || (may_be_cuda && found.switch.is_some()) {
+            let always = always_included(source);
+            found.hip = always.iter().copied().find(|file| file.vendor_includes().hip_always);
+            found.is_plainly_cuda = always.iter().any(|f| f.vendor_includes().cuda_runtime_always)
+                && in_sight().all(|file| file.alias_count() == 0);
+        }
         found
     }
 }
 
-fn is_hip(file: File<'_>, include: &Include) -> bool {
-    let name = file.header_name(include);
-    // These two serve tools as well as kernels.
-    headers::is_hip(name) && !name.starts_with("hsa/") && !name.starts_with("roctracer/")
+fn always_included(source: File<'_>) -> Vec<File<'_>> {
+    let (mut found, mut seen) = (vec![source], FxHashSet::from_iter([source]));
+    let mut next = 0;
+    while let Some(&file) = found.get(next) {
+        // A stand-in for a CUDA header is on the HIP build's include path alone.
+        let includes = file.includes().filter(|(include, _)| {
+            !include.is_conditional && !is_cuda_runtime(file.header_name(include))
+        });
+        found.extend(includes.filter_map(|(_, header)| header).filter(|&h| seen.insert(h)));
+        next += 1;
+    }
+    found
+}
+
+impl File<'_> {
+    fn vendor_includes(self) -> VendorIncludes {
+        *self.layout().vendor_includes.get_or_init(|| {
+            let mut found = VendorIncludes::default();
+            for (include, _) in self.includes().filter(|(_, own)| own.is_none()) {
+                let name = self.header_name(include);
+                // The rest of AMD's headers serve tools as well as kernels.
+                let is_hip = (name.starts_with("hip") || name.starts_with('r'))
+                    && !name.starts_with("roctracer")
+                    && headers::is_hip(name);
+                found.hip |= is_hip;
+                found.hip_always |= is_hip && !include.is_conditional;
+                found.cuda_runtime_always |= is_cuda_runtime(name) && !include.is_conditional;
+                found.torch_cuda |= name.starts_with("ATen/cuda/") || name.starts_with("c10/cuda/");
+                found.torch_extension |= name == "torch/extension.h";
+            }
+            found
+        })
+    }
 }
 
 fn is_cuda_runtime(name: &str) -> bool {
     matches!(name, "cuda.h" | "cuda_runtime.h" | "cuda_runtime_api.h")
 }
 
+/// Whether the file is other people's code, or a header that a fix generated.
 fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
     let mut own = source.folder().split('/');
     let mut apart = file.folder().split('/').skip_while(|&part| own.next() == Some(part));
-    apart.any(|part| FOREIGN_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
+    file.is_support_header() || apart.any(|part| FOREIGN_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
 }

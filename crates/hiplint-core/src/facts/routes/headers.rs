@@ -3,11 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use super::Verdict;
-use crate::facts::Presence;
+use crate::facts::{Builds, Presence};
 use crate::{File, Route};
 
 /// The search ends after this many sources that may take the header to AMD.
 const SOURCES_CONSULTED: usize = 8;
+
+pub(super) fn not_fenced(presence: Presence) -> bool {
+    presence.on_amd() || presence.is_dropped()
+}
+
+pub(super) fn surely_on_amd(presence: Presence) -> bool {
+    presence.sure.meets(Builds::AMD)
+}
 
 impl File<'_> {
     /// `None` where the header's own route stands.
@@ -17,7 +25,9 @@ impl File<'_> {
             return None;
         }
         let (mut with_amd, mut without_amd) = (Vec::new(), None);
-        for source in self.including_sources() {
+        // It takes more than a branch that may be AMD's to overrule a build file.
+        let is_open = if own == Route::NvidiaOnly { surely_on_amd } else { not_fenced };
+        for source in self.including_sources(is_open) {
             match source.own_route() {
                 Route::NvidiaOnly => without_amd = without_amd.or(Some(source)),
                 _ => with_amd.push(source),
@@ -43,10 +53,13 @@ impl File<'_> {
         (route != own).then(|| (route, format!("{} includes it", source.path())))
     }
 
-    /// The sources that include it at any depth, other than in branches fenced off from AMD.
-    pub(super) fn including_sources(self) -> impl Iterator<Item = Self> {
+    /// The sources that include it at any depth, in branches that pass `is_open`.
+    pub(super) fn including_sources(
+        self,
+        is_open: fn(Presence) -> bool,
+    ) -> impl Iterator<Item = Self> {
         let (mut pending, mut seen) = (vec![self], FxHashSet::from_iter([self]));
-        let is_open = |presence: Presence| presence.on_amd() || presence.is_dropped();
+
         let leads_to = move |includer: Self, header: Self| {
             includer.included_files().any(|(own, presence)| own == header && is_open(presence))
         };

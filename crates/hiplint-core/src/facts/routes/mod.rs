@@ -9,6 +9,7 @@ mod unreached;
 
 use self::by_build::Evidence;
 use self::by_includes::Includes;
+pub(super) use self::by_includes::VendorIncludes;
 pub use self::unreached::Unreached;
 use crate::{File, Project, Route};
 
@@ -33,6 +34,20 @@ impl<'p> File<'p> {
     /// Its route, leaving aside what includes it.
     pub(super) fn own_route(self) -> Route {
         self.own_verdict().0
+    }
+
+    /// Whether nothing casts doubt on its being part of the build for AMD.
+    pub(super) fn is_surely_built(self) -> bool {
+        *self.layout().is_surely_built.get_or_init(|| {
+            if !self.is_header() {
+                self.own_route() == Route::Hip || !Evidence::about(self).passes_over_it()
+            } else {
+                self.dependents().all(Self::is_header)
+                    || self.including_sources(headers::surely_on_amd).any(|source| {
+                        source.own_route() != Route::NvidiaOnly && source.is_surely_built()
+                    })
+            }
+        })
     }
 
     fn verdict(self) -> &'p Verdict {
@@ -68,8 +83,8 @@ impl<'p> File<'p> {
             return verdict;
         }
         let includes = Includes::of(self);
-        if let Some(header) = includes.torch_extension {
-            return (Route::Torch, format!("it includes {header}"));
+        if includes.has_torch_extension {
+            return (Route::Torch, "it includes torch/extension.h".to_owned());
         }
         if let Some(includer) = includes.hip {
             let who = if includer == self { "it" } else { includer.path() };
@@ -87,9 +102,10 @@ impl<'p> File<'p> {
             Some(_) if includes.is_plainly_cuda => {
                 (Route::Cuda, "it includes CUDA's headers unconditionally".to_owned())
             }
-            Some(_) if let Some(header) = includes.torch => {
-                (Route::Torch, format!("it includes {header}, which needs PyTorch's translator"))
-            }
+            Some(_) if includes.has_torch_cuda => (
+                Route::Torch,
+                "it includes PyTorch's CUDA headers, which need its translator".to_owned(),
+            ),
             Some(chooser) => {
                 let who = if chooser == self { "it" } else { chooser.path() };
                 (Route::Dual, format!("{who} chooses between HIP's and CUDA's headers"))

@@ -20,7 +20,7 @@ impl<'p> File<'p> {
             return None;
         }
         let setups: Option<Vec<_>> = self
-            .including_sources()
+            .including_sources(super::headers::not_fenced)
             .filter(|source| source.own_route() == Route::Torch)
             .take(8)
             .map(|source| Evidence::about(source).plain_extension())

@@ -1,5 +1,6 @@
 //! Reads CMake.
 
+use super::lists::HIP_COMPILER;
 use super::pattern::UNKNOWN;
 use super::{Gate, Reader};
 use crate::Vendor;
@@ -12,7 +13,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         }
     }
     let mut tokens = tokens(reader.file.text());
-    let (mut arguments, mut functions) = (Vec::new(), 0_u32);
+    let (mut arguments, mut functions) = (Vec::new(), Vec::new());
     while let Some(name) = tokens.next() {
         let mut nesting = 0;
         arguments.clear();
@@ -29,11 +30,19 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             "elseif" => reader.nesting.otherwise(reader.condition(arguments)),
             "else" => reader.nesting.otherwise(Gate::OPEN),
             "endif" => reader.nesting.leave(),
-            "function" | "macro" => functions += 1,
-            "endfunction" | "endmacro" => functions = functions.saturating_sub(1),
-            "return" if functions == 0 => reader.nesting.return_early(),
+            "function" | "macro" => {
+                functions.push(arguments.first().copied().unwrap_or(name));
+                reader.nesting.enter(Gate::UNKNOWN);
+            }
+            "endfunction" | "endmacro" if functions.pop().is_some() => reader.nesting.leave(),
+            "return" if functions.is_empty() => reader.nesting.return_early(),
             "message" | "option" | "install" | "source_group" | "mark_as_advanced" => {}
-            name => command(reader, name, arguments),
+            lower => {
+                // What a function builds goes to the builds that call it.
+                reader.list = functions.last().copied();
+                reader.script.lists.note_read(name, reader.nesting.gate(), reader.list);
+                command(reader, lower, arguments);
+            }
         }
     }
 }
@@ -46,7 +55,9 @@ fn command<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
         reader.note_tools(word);
     }
     let has = |word: &str| arguments.iter().any(|own| own.eq_ignore_ascii_case(word));
+    note_lists(reader, name, arguments);
     match (name, arguments) {
+        ("find_package", ["Torch", ..]) => reader.script.finds_torch = true,
         ("enable_language" | "project" | "find_package" | "set", _) if has("hip") => {
             reader.script.uses_hip = true;
         }
@@ -63,6 +74,11 @@ fn command<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
         }
         _ => {}
     }
+    if let ("list" | "file", Some(list)) = (name, reader.list) {
+        reader.assign(list, None);
+    }
+    let has_flag = |flag: &str| arguments.iter().any(|argument| argument.contains(flag));
+    reader.script.compiles_as_hip |= has_flag("-x hip") || has_flag("-xhip");
     if let ("set", [variable, values @ ..]) = (name, arguments) {
         let turns_cuda_on = reader.condition(&[variable]).only() == Some(Vendor::Nvidia)
             && matches!(values.first(), Some(&("ON" | "TRUE" | "1")));
@@ -79,6 +95,39 @@ fn command<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
             reader.note_source(&format!("{folder}/**/{file_name}"), false);
         } else {
             reader.note_source(word, has("REMOVE_ITEM"));
+        }
+    }
+}
+
+fn note_lists<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
+    let language = arguments.iter().skip_while(|word| **word != "LANGUAGE").nth(1);
+    reader.as_hip = name.starts_with("hip_add_")
+        || (name.contains("propert")
+            && language.is_some_and(|&language| match language {
+                "CXX" => reader.nesting.gate().only() == Some(Vendor::Amd),
+                _ => language == "HIP" || language.starts_with('$'),
+            }));
+    let own_list = match (name, arguments) {
+        ("set", [list, ..]) if !arguments.contains(&"PARENT_SCOPE") => Some(*list),
+("list", ["APPEND" | "PREPEND", list, ..])
+        | ("file", ["GLOB" | "GLOB_RECURSE", list, ..]) => Some(*list),
+        _ => reader.as_hip.then_some(HIP_COMPILER),
+    };
+    reader.list = own_list.or(reader.list);
+    // A project's own function may take one list for each vendor: `CUDA_SOURCES ... HIP_SOURCES`.
+    let is_keyword = |word: &str| word.bytes().all(|c| c.is_ascii_uppercase() || c == b'_');
+    let mut gate = reader.nesting.gate();
+    for argument in arguments {
+        if is_keyword(argument) && own_list.is_none() {
+            let twins = ["HIP", "ROCM"].map(|amd| argument.replace("CUDA", amd));
+            let has_twin =
+                argument.contains("CUDA") && twins.iter().any(|twin| arguments.contains(&&**twin));
+            gate = reader.nesting.gate().and(if has_twin { Gate::NVIDIA } else { Gate::OPEN });
+        }
+        for variable in argument.split("${").skip(1).filter_map(|rest| rest.split('}').next()) {
+            reader.script.lists.note_read(variable, gate, reader.list);
+            let is_list = Some(argument) != language && !argument.contains(['/', '.']);
+            reader.script.compiles_as_hip |= reader.as_hip && is_list && !reader.variables.contains_key(variable);
         }
     }
 }

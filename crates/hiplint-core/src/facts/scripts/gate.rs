@@ -17,6 +17,7 @@ pub(in crate::facts) struct Gate {
 impl Gate {
     pub(super) const OPEN: Self = Self { nvidia: Some(true), amd: Some(true) };
     pub(super) const UNKNOWN: Self = Self { nvidia: None, amd: None };
+    pub(super) const NVIDIA: Self = Self { nvidia: Some(true), amd: Some(false) };
     pub(super) const AMD: Self = Self { nvidia: Some(false), amd: Some(true) };
 
     /// The one vendor whose build may get past it.
@@ -142,7 +143,9 @@ pub(super) struct Nesting {
     open: Vec<(Gate, Gate)>,
     /// Who has not left the file by an early return.
     remaining: Option<Gate>,
-    /// A test for AMD stood inside one for CUDA, so that one means any GPU.
+    /// How many conditionals are around a test for AMD that stands inside one for CUDA.
+    clash: Option<usize>,
+    /// Something is built for AMD under a test for CUDA, so that test means any GPU.
     pub(super) is_contradictory: bool,
 }
 
@@ -154,7 +157,9 @@ impl Nesting {
 
     pub(super) fn enter(&mut self, condition: Gate) {
         let around = self.gate();
-        self.is_contradictory |= around.only() == Some(Vendor::Nvidia) && condition == Gate::AMD;
+        if around.only() == Some(Vendor::Nvidia) && condition == Gate::AMD {
+            self.clash = Some(self.open.len());
+        }
         self.open.push((around.and(condition), around.and(condition.not())));
     }
 
@@ -166,6 +171,12 @@ impl Nesting {
 
     pub(super) fn leave(&mut self) {
         self.open.pop();
+        self.clash.take_if(|depth| *depth >= self.open.len());
+    }
+
+    /// Something other than an error message stands here.
+    pub(super) fn note_command(&mut self) {
+        self.is_contradictory |= self.clash.is_some();
     }
 
     pub(super) fn return_early(&mut self) {

@@ -3,6 +3,7 @@
 mod cmake;
 mod consulted;
 mod gate;
+mod lists;
 mod make;
 mod pattern;
 mod python;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 pub(super) use self::consulted::{Consulted, Shelf};
 pub(super) use self::gate::Gate;
 use self::gate::Nesting;
+use self::lists::Lists;
 use self::pattern::Pattern;
 pub(super) use self::pattern::Precision;
 pub(super) use self::python::{Lexeme, lex as lex_python};
@@ -35,11 +37,12 @@ pub(super) struct Script {
     /// It runs something that has hipify in its name.
     pub(super) translates: bool,
     pub(super) mentions_torch: bool,
+    pub(super) finds_torch: bool,
     pub(super) mentions_cuda: bool,
     pub(super) is_torch_extension: bool,
     /// It looks for HIP, or links to it.
     pub(super) uses_hip: bool,
-    /// It hands sources to the HIP compiler whatever they are called.
+    /// It hands sources to the HIP compiler, and which ones cannot be told.
     pub(super) compiles_as_hip: bool,
     /// The macros that it defines for the compiler.
     pub(super) definitions: Vec<(String, Gate)>,
@@ -48,7 +51,8 @@ pub(super) struct Script {
     /// An extension's `include_dirs`, from the root. `None` if any of them is not known.
     pub(super) include_dirs: Option<Vec<String>>,
     /// Mentions by the file name that they fit. Those with a wildcard there are under `""`.
-    mentions: FxHashMap<String, Vec<(Pattern, Mention)>>,
+    mentions: FxHashMap<String, Vec<Listed>>,
+    lists: Lists,
     /// From the root.
     subfolders: Vec<(String, Gate)>,
     /// The ends of the paths of the build files that it includes.
@@ -62,19 +66,49 @@ pub(super) struct Mention {
     pub(super) precision: Precision,
     /// It takes the source out of a list.
     pub(super) removes: bool,
+/// It hands the source, or a list with it, to the HIP compiler.
+pub(super) as_hip: bool,
+}
+
+#[derive(Debug)]
+struct Listed {
+    pattern: Pattern,
+    mention: Mention,
+    /// The variable that it is put in.
+    list: Option<String>,
 }
 
 impl Script {
-    pub(super) fn mentions_of(&self, path: &str) -> Vec<Mention> {
+    /// `others` are the other build files that the HIP build reads. They may use this one's lists.
+    pub(super) fn mentions_of<'s>(
+        &self,
+        path: &str,
+        others: impl Iterator<Item = &'s Self> + Clone,
+    ) -> Vec<Mention> {
         let parts: Vec<&str> = path.split('/').collect();
         let keys = [parts[parts.len() - 1], ""];
         let candidates = keys.into_iter().filter_map(|key| self.mentions.get(key)).flatten();
-        candidates.filter(|(pattern, _)| pattern.fits(&parts)).map(|&(_, found)| found).collect()
+        let is_read_elsewhere = |list: &str| others.clone().any(|other| other.lists.reads(list));
+        let followed = |&Listed { mut mention, ref list, .. }: &Listed| {
+            let Some(list) = list else { return mention };
+            let users = self.lists.users(list, &is_read_elsewhere);
+            if users.only().is_some() && mention.gate.only().is_none() {
+                mention.gate = mention.gate.and(users);
+            }
+            mention.as_hip |= self.lists.goes_to_hip(list)
+                || others.clone().any(|other| other.lists.goes_to_hip(list));
+            mention
+        };
+        candidates.filter(|listed| listed.pattern.fits(&parts)).map(followed).collect()
+    }
+
+    pub(super) fn names_sources(&self) -> bool {
+        !self.mentions.is_empty()
     }
 
     /// Whether it lists sources, and each of them by name.
     pub(super) fn lists_all_sources(&self) -> bool {
-        !self.mentions.is_empty() && !self.mentions.contains_key("")
+        self.names_sources() && !self.mentions.contains_key("")
     }
 }
 
@@ -111,13 +145,18 @@ struct Reader<'p> {
     cuda_means_nvidia: bool,
     /// The variables that hold one known word.
     variables: FxHashMap<&'p str, String>,
-    last_word: String,
+    /// The variable that the present statement adds to.
+    list: Option<&'p str>,
+    /// The present statement hands its sources to the HIP compiler.
+ as_hip: bool,
+ last_word: String,
 }
 
 impl<'p> Reader<'p> {
     fn read(file: File<'p>, cuda_means_nvidia: bool) -> Self {
-        let (script, nesting, variables, last_word) = Default::default();
-        let mut reader = Self { file, script, nesting, cuda_means_nvidia, variables, last_word };
+        let (script, nesting, variables, list, as_hip, last_word) = Default::default();
+        let mut reader =
+            Self { file, script, nesting, cuda_means_nvidia, variables, list, as_hip, last_word };
         match file.language() {
             Language::CMake => cmake::read(&mut reader),
             Language::Make => make::read(&mut reader),
@@ -143,6 +182,7 @@ impl<'p> Reader<'p> {
 
     /// Notes the tools and flags that a word names.
     fn note_tools(&mut self, word: &str) {
+        self.nesting.note_command();
         let lower = word.to_ascii_lowercase();
         let has = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
         let script = &mut self.script;
@@ -150,9 +190,8 @@ impl<'p> Reader<'p> {
             script.translates |= has(&["hipify", "hipconvertinplace"]);
             script.runs_hipify |=
                 has(&["hipify-perl", "hipify_perl", "hipify-clang", "hipify_clang", "hipconvert"]);
-            script.compiles_as_hip |= has(&["hipcc", "-xhip", "hip::device", "hip_add_"])
+            script.uses_hip |= has(&["hipcc", "-xhip", "hip::", "hip_add_", "hip_platform_amd"])
                 || (lower == "hip" && matches!(&*self.last_word, "-x" | "LANGUAGE"));
-            script.uses_hip |= script.compiles_as_hip || has(&["hip::", "hip_platform_amd"]);
         }
         script.mentions_torch |= lower.contains("torch");
         script.mentions_cuda |= has(&["cuda", "nvcc"]);
@@ -188,10 +227,17 @@ impl<'p> Reader<'p> {
             return;
         }
         let exists = |path: &str| self.file.project().file(path).is_some();
+        // A module's paths start wherever it is used.
+        let is_adrift = self.file.has_extension(&["cmake"]) && word.starts_with(['*', '.']);
+        let word = if is_adrift { &format!("{}/{word}", pattern::UNKNOWN) } else { word };
         let pattern = Pattern::new(self.file.home(), word, &exists);
-        let mention = Mention { gate: self.nesting.gate(), precision: pattern.precision, removes };
+        let mention = Mention { gate: self.nesting.gate(), precision: pattern.precision, removes, as_hip: self.as_hip };
         let key = pattern.file_name().unwrap_or_default().to_owned();
-        self.script.mentions.entry(key).or_default().push((pattern, mention));
+        self.script.mentions.entry(key).or_default().push(Listed {
+            pattern,
+            mention,
+            list: self.list.map(str::to_owned),
+        });
     }
 
     fn note_module(&mut self, word: &str) {

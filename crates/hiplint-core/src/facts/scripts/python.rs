@@ -123,6 +123,7 @@ fn note<'p>(reader: &mut Reader<'p>, statement: &[Lexeme<'p>]) {
             reader.note_definition(name);
         }
     }
+    note_lists(reader, statement);
     let removes = statement[0].text.ends_with(".remove");
     let mut rest = statement;
     while let [first, after @ ..] = rest {
@@ -143,6 +144,23 @@ fn note<'p>(reader: &mut Reader<'p>, statement: &[Lexeme<'p>]) {
     {
         let value = path(reader, value, MAX_NESTING).filter(|(_, rest)| rest.is_empty());
         reader.assign(name.text, value.map(|(path, _)| path));
+    }
+}
+
+fn note_lists<'p>(reader: &mut Reader<'p>, statement: &[Lexeme<'p>]) {
+    let first = statement[0].text;
+    let is_assigned = statement.get(1).is_some_and(|next| matches!(next.text, "=" | "+="));
+    let is_added_to = first.strip_suffix(".append").or(first.strip_suffix(".extend"));
+    reader.list = is_added_to.or(is_assigned.then_some(first));
+    let is_test = |at: usize| {
+        matches!(first, "if" | "elif")
+            || (at > 1 && (statement[at - 2].text, statement[at - 1].text) == ("not", "in"))
+    };
+    for (at, lexeme) in statement.iter().enumerate().skip(1) {
+        let is_name = lexeme.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        if is_name && lexeme.string().is_none() && !is_test(at) {
+            reader.script.lists.note_read(lexeme.text, reader.nesting.gate(), reader.list);
+        }
     }
 }
 

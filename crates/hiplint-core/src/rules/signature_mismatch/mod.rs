@@ -1,0 +1,72 @@
+mod calls;
+mod values;
+
+use hiplint_syntax::{Located, Token};
+
+use super::cuda_names::outcome;
+use super::{Checker, Report, declare_rule};
+use crate::facts::names::Compiled;
+use crate::{Route, Severity};
+
+declare_rule! {
+    /// A use of the CUDA API that does not compile after a rename, as HIP's form is different.
+    ///
+    /// ## Why it matters
+    /// CUDA's C++ header adds overloads and templates that HIP lacks, and a few types differ.
+    /// Translators rename such a call and leave its arguments alone.
+    ///
+    /// | Use | What suits both vendors |
+    /// |---|---|
+    /// | A kernel passed to `cudaFuncSetAttribute`, `cudaLaunchKernel` and their kin | a cast to `const void*` |
+    /// | A typed pointer for `cudaHostGetDevicePointer`, or for `cudaHostAlloc` before ROCm 7.0 | a cast to `void**` |
+    /// | `cudaEventCreate` with flags | `cudaEventCreateWithFlags` |
+    /// | `cudaGraphInstantiate` with two or three arguments | `cudaGraphInstantiateWithFlags` |
+    /// | `cuGetErrorString` or `cuGetErrorName`, renamed as the runtime's | `hipDrvGetErrorString`, `hipDrvGetErrorName` |
+    /// | `hipMallocHost` with a typed pointer or flags | `hipHostMalloc` |
+    /// | Arithmetic on a `CUdeviceptr`, which is a `void*` in HIP | going through `char*` |
+    /// | A data type as the compute type of `cublasGemmEx` | a `CUBLAS_COMPUTE_` value |
+    /// | A `const` source for `cuMemcpyHtoD` before ROCm 7.0 | a cast |
+    /// | The fields `gcnArch` and `memoryType`, which ROCm 6.0 removed | `gcnArchName`, `type` |
+    /// | `cudaGraphExecUpdate` with three arguments, and CUDA 13's forms of `cudaMemAdvise`, `cudaMemPrefetchAsync`, `cudaGraphAddDependencies` and `cudaStreamGetCaptureInfo` | nothing: write a branch for each vendor |
+    ///
+    /// It is an error in a file that is built for AMD, and a warning in one that is not ported yet.
+    ///
+    /// ## Example
+    /// ```cpp
+    /// cudaFuncSetAttribute(scan<float>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    /// ```
+    ///
+    /// ```cpp
+    /// cudaFuncSetAttribute(reinterpret_cast<const void*>(scan<float>),
+    ///                      cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+    /// ```
+    ///
+    /// ## Fix
+    /// Writes the form that suits both vendors, where there is one. It is safe, except for the
+    /// compute type, which needs CUDA 11.
+    ///
+    /// ## Not reported
+    /// - Arguments whose type cannot be told, such as a macro's parameter.
+    /// - Calls that the project wraps in its own function or macro on AMD.
+    /// - `cudaMemcpyToSymbol` without `HIP_SYMBOL`, which compiles.
+    "signature-mismatch", check
+}
+
+fn check(checker: &mut Checker<'_>) {
+    calls::check(checker);
+    values::check(checker);
+}
+
+/// Reports `fault`, unless AMD never compiles `name`.
+fn report<'c, 'p>(
+    checker: &'c mut Checker<'p>,
+    name: Token<'p>,
+    at: impl Located<'p>,
+    fault: &str,
+) -> Option<Report<'c, 'p>> {
+    let compiled = checker.file.is_compiled_on_amd(name);
+    let (severity, fails) = outcome(compiled);
+    let severity = if checker.file.route() == Route::Cuda { Severity::Warning } else { severity };
+    (compiled != Compiled::Never)
+        .then(|| checker.report(severity, at, format!("{fault}, so {fails}")))
+}
