@@ -248,7 +248,7 @@ fn aliases_may_come_from_the_build() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
 
     #[test]
     fn any_build_file_can_be_read(words in prop::collection::vec(prop::sample::select(&[

@@ -11,9 +11,13 @@ impl<'p> File<'p> {
     pub(in crate::facts) fn alias_count(self) -> usize {
         let is_alias = |&&name: &&Span| {
             let value = self.text()[name.end as usize..].trim_start_matches([' ', '\t', '_']);
-            (value.starts_with("hip") || value.starts_with("HIP")) && is_aliasable(&self.text()[name])
+            (value.starts_with("hip") || value.starts_with("HIP"))
+                && is_aliasable(&self.text()[name])
         };
-        *self.layout().alias_count.get_or_init(|| self.skim().defined.iter().filter(is_alias).count())
+        *self
+            .layout()
+            .alias_count
+            .get_or_init(|| self.skim().defined.iter().filter(is_alias).count())
     }
 
     /// The directive that opens a branch for AMD alone, above any include.

@@ -60,7 +60,10 @@ impl<'p> File<'p> {
             other != self && other.is_header() && other.supplies(name).iter().any(for_amd)
         };
         let declared = self.definitions(name).into_iter().filter(|own| own.presence.on_amd());
-        self.syntax().occurrences(name).chain(declared.filter_map(|own| own.item.name())).any(is_opaque)
+        self.syntax()
+            .occurrences(name)
+            .chain(declared.filter_map(|own| own.item.name()))
+            .any(is_opaque)
             || (self.is_header()
                 && self.route() != Route::Cuda
                 && self.includers().next().is_some()

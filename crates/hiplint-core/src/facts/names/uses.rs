@@ -65,7 +65,8 @@ impl<'p> File<'p> {
         let own = self.supplies(symbol.text);
         let has_locals = occurrences().any(may_be_declared);
         let vendors = found.filter(|used| {
-            let is_local = has_locals && (used.token.variable().is_some() || is_class_parameter(used.token));
+            let is_local =
+                has_locals && (used.token.variable().is_some() || is_class_parameter(used.token));
             !is_local && !self.is_own(*used, &own)
         });
         vendors.collect()
@@ -139,7 +140,10 @@ fn is_function_pointer(token: Token<'_>) -> bool {
 fn is_class_parameter(token: Token<'_>) -> bool {
     let mut around = std::iter::successors(token.item(), |item| item.owner());
     around.any(|item| {
-        let mut namesakes = item.template_parameter_list().into_iter().flat_map(|list| list.occurrences(token.text()));
+        let mut namesakes = item
+            .template_parameter_list()
+            .into_iter()
+            .flat_map(|list| list.occurrences(token.text()));
         namesakes.any(|name| name.follows("typename") || name.follows("class"))
     })
 }

@@ -77,7 +77,9 @@ impl<'p> Evidence<'p> {
         }
         let may_go_to_amd = |mention: Mention| match mention.precision {
             Precision::Plain => mention.gate.admits_amd(),
-            Precision::Vague => is_for(mention, Vendor::Amd) || (mention.as_hip && mention.gate.admits_amd()),
+            Precision::Vague => {
+                is_for(mention, Vendor::Amd) || (mention.as_hip && mention.gate.admits_amd())
+            }
         };
         // hipify often copies a whole folder, which the HIP build then enters in place of this one.
         let is_folder_for_nvidia = self.file.folder_gate().only() == Some(Vendor::Nvidia);
@@ -122,7 +124,9 @@ impl<'p> Evidence<'p> {
             let is_plain = mention.precision == Precision::Plain;
             let is_for_both = build.script.compiles_as_hip && mention.gate.amd == Some(true);
             let is_named = mention.as_hip && mention.gate.admits_amd();
-            !mention.removes && (is_named || is_for_both || (is_for_amd && is_plain)) && self.has_hip()
+            !mention.removes
+                && (is_named || is_for_both || (is_for_amd && is_plain))
+                && self.has_hip()
         })?;
         let path = build.file.path();
         Some(match self.innermost(|build| build.script.mentions_cuda) {

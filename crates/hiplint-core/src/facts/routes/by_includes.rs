@@ -60,7 +60,8 @@ impl<'p> Includes<'p> {
         }
         // The build may bring HIP's header in for the aliases.
         if found.switch.is_none() && !may_be_cuda {
-            found.switch = in_sight().find(|&file| file.alias_count() > 0 && !is_foreign(file, source));
+            found.switch =
+                in_sight().find(|&file| file.alias_count() > 0 && !is_foreign(file, source));
         }
         if may_be_hip || (may_be_cuda && found.switch.is_some()) {
             let always = always_included(source);
@@ -115,5 +116,6 @@ fn is_cuda_runtime(name: &str) -> bool {
 fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
     let mut own = source.folder().split('/');
     let mut apart = file.folder().split('/').skip_while(|&part| own.next() == Some(part));
-    file.is_support_header() || apart.any(|part| FOREIGN_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
+    file.is_support_header()
+        || apart.any(|part| FOREIGN_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
 }

@@ -36,7 +36,12 @@ impl File<'_> {
                 break;
             }
         }
-        let Some(&source) = with_amd.iter().min_by_key(|source| source.own_route()) else {
+        // A source that takes the header to HIP as it stands counts before one that translates it.
+        let rank = |source: &&Self| match source.own_route() {
+            Route::Dual => None,
+            route => Some(route),
+        };
+        let Some(&source) = with_amd.iter().min_by_key(rank) else {
             let reason =
                 |source: Self| format!("only the CUDA build includes it, from {}", source.path());
             return without_amd.map(|source| (Route::NvidiaOnly, reason(source)));

@@ -109,7 +109,7 @@ fn note_lists<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
             }));
     let own_list = match (name, arguments) {
         ("set", [list, ..]) if !arguments.contains(&"PARENT_SCOPE") => Some(*list),
-("list", ["APPEND" | "PREPEND", list, ..])
+        ("list", ["APPEND" | "PREPEND", list, ..])
         | ("file", ["GLOB" | "GLOB_RECURSE", list, ..]) => Some(*list),
         _ => reader.as_hip.then_some(HIP_COMPILER),
     };
@@ -127,7 +127,8 @@ fn note_lists<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
         for variable in argument.split("${").skip(1).filter_map(|rest| rest.split('}').next()) {
             reader.script.lists.note_read(variable, gate, reader.list);
             let is_list = Some(argument) != language && !argument.contains(['/', '.']);
-            reader.script.compiles_as_hip |= reader.as_hip && is_list && !reader.variables.contains_key(variable);
+            reader.script.compiles_as_hip |=
+                reader.as_hip && is_list && !reader.variables.contains_key(variable);
         }
     }
 }

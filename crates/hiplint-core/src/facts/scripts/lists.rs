@@ -30,7 +30,8 @@ impl Lists {
     pub(super) fn goes_to_hip(&self, variable: &str) -> bool {
         let mut found = vec![variable];
         for step in 0..MAX_STEPS as usize {
-            let reads = found.get(step).and_then(|&list| self.reads.get(list)).into_iter().flatten();
+            let reads =
+                found.get(step).and_then(|&list| self.reads.get(list)).into_iter().flatten();
             for (_, into) in reads.filter(|(gate, _)| gate.admits_amd()) {
                 let into = into.as_deref().filter(|into| !found.contains(into));
                 found.extend(into);

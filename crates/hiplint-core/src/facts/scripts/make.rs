@@ -5,12 +5,14 @@ use super::{Gate, Reader};
 
 pub(super) fn read(reader: &mut Reader<'_>) {
     let text = reader.file.text();
-    let lines: Vec<&str> = text.lines().map(|line| line.split('#').next().unwrap_or(line)).collect();
+    let lines: Vec<&str> =
+        text.lines().map(|line| line.split('#').next().unwrap_or(line)).collect();
     let continues = |before: &&str, line: &&str| {
         before.trim_end().ends_with('\\') || (line.starts_with('\t') && !is_conditional(before))
     };
     // A line with its continuations, or a rule with its recipe.
-    for statement in lines.chunk_by(|before, line| continues(before, line) && !is_conditional(line)) {
+    for statement in lines.chunk_by(|before, line| continues(before, line) && !is_conditional(line))
+    {
         let line = statement[0].trim();
         let (keyword, rest) = split_keyword(line);
         match keyword {

@@ -66,8 +66,8 @@ pub(super) struct Mention {
     pub(super) precision: Precision,
     /// It takes the source out of a list.
     pub(super) removes: bool,
-/// It hands the source, or a list with it, to the HIP compiler.
-pub(super) as_hip: bool,
+    /// It hands the source, or a list with it, to the HIP compiler.
+    pub(super) as_hip: bool,
 }
 
 #[derive(Debug)]
@@ -148,8 +148,8 @@ struct Reader<'p> {
     /// The variable that the present statement adds to.
     list: Option<&'p str>,
     /// The present statement hands its sources to the HIP compiler.
- as_hip: bool,
- last_word: String,
+    as_hip: bool,
+    last_word: String,
 }
 
 impl<'p> Reader<'p> {
@@ -157,6 +157,8 @@ impl<'p> Reader<'p> {
         let (script, nesting, variables, list, as_hip, last_word) = Default::default();
         let mut reader =
             Self { file, script, nesting, cuda_means_nvidia, variables, list, as_hip, last_word };
+        reader.script.mentions_cuda =
+            ["cuda", "CUDA", "nvcc", "NVCC"].iter().any(|word| file.text().contains(word));
         match file.language() {
             Language::CMake => cmake::read(&mut reader),
             Language::Make => make::read(&mut reader),
@@ -194,7 +196,7 @@ impl<'p> Reader<'p> {
                 || (lower == "hip" && matches!(&*self.last_word, "-x" | "LANGUAGE"));
         }
         script.mentions_torch |= lower.contains("torch");
-        script.mentions_cuda |= has(&["cuda", "nvcc"]);
+
         if let Some((_, definition)) = word
             .split_once("-D")
             .filter(|(before, _)| !before.ends_with(|c: char| c.is_ascii_alphanumeric()))
@@ -231,7 +233,12 @@ impl<'p> Reader<'p> {
         let is_adrift = self.file.has_extension(&["cmake"]) && word.starts_with(['*', '.']);
         let word = if is_adrift { &format!("{}/{word}", pattern::UNKNOWN) } else { word };
         let pattern = Pattern::new(self.file.home(), word, &exists);
-        let mention = Mention { gate: self.nesting.gate(), precision: pattern.precision, removes, as_hip: self.as_hip };
+        let mention = Mention {
+            gate: self.nesting.gate(),
+            precision: pattern.precision,
+            removes,
+            as_hip: self.as_hip,
+        };
         let key = pattern.file_name().unwrap_or_default().to_owned();
         self.script.mentions.entry(key).or_default().push(Listed {
             pattern,

@@ -51,7 +51,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         let mut hip = None;
         for name in file.syntax().occurrences(spelling).filter(|name| !name.is_member()) {
             // With a conditional among them, the arguments cannot be counted.
-            let is_plain = |list: &Tokens<'_>| !list.has("__VA_ARGS__") && !list.text().contains('#');
+            let is_plain =
+                |list: &Tokens<'_>| !list.has("__VA_ARGS__") && !list.text().contains('#');
             let Some(list) = name.parenthesized().filter(is_plain) else {
                 continue;
             };
