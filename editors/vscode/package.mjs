@@ -29,10 +29,15 @@ try {
     fs.chmodSync(bundled, 0o755);
   }
   const files = fs.readdirSync(stage);
-  fs.writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, files }, null, 2));
+  fs.writeFileSync(
+    path.join(stage, "package.json"),
+    JSON.stringify({ ...manifest, files }, null, 2),
+  );
   await createVSIX({
     cwd: stage,
-    packagePath: given(values.out ?? `hiplint-${manifest.version}${target ? `-${target}` : ""}.vsix`),
+    packagePath: given(
+      values.out ?? `hiplint-${manifest.version}${target ? `-${target}` : ""}.vsix`,
+    ),
     target,
     dependencies: false,
     allowMissingRepository: true,

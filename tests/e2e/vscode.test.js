@@ -61,8 +61,12 @@ describe("in a trusted workspace", () => {
     await found();
     await code.goTo(3, 60);
     await code.command("Show or Focus Hover");
-    await code.page.locator(".monaco-hover .markdown-hover", { hasText: "hipErrorOutOfMemory" }).waitFor();
-    await code.page.locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" }).click();
+    await code.page
+      .locator(".monaco-hover .markdown-hover", { hasText: "hipErrorOutOfMemory" })
+      .waitFor();
+    await code.page
+      .locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" })
+      .click();
     await code.page.locator(".tab.active", { hasText: "untranslated-error-symbol.md" }).waitFor();
     await code.inEditor('.view-line:has-text("untranslated-error-symbol")').waitFor();
   });
@@ -100,10 +104,22 @@ describe("in a trusted workspace", () => {
   });
 
   test("a port is shown before it is applied", async () => {
-    await code.command("hiplint: Port This File");
-    await code.pick("Make this file build for both vendors");
-    await code.page.locator(".multiDiffEditor .view-line", { hasText: "hipFree" }).first().waitFor();
+    const apply = code.page.locator(".statusbar-item", { hasText: "Apply the port" });
+    const preview = async () => {
+      await code.command("hiplint: Port This File");
+      await code.pick("Make this file build for both vendors");
+      await code.page
+        .locator(".multiDiffEditor .view-line", { hasText: "hipFree" })
+        .first()
+        .waitFor();
+      await apply.waitFor();
+    };
+    await preview();
+    await code.command("View: Close Editor");
+    await apply.waitFor({ state: "detached" });
     assert.ok(!fs.existsSync(path.join(code.folder, "hip_compat.h")));
+
+    await preview();
     await code.notification("both vendors").getByRole("button", { name: "Apply" }).click();
     await code.page.locator(".explorer-item", { hasText: "hip_compat.h" }).waitFor();
     await code.command("File: Save All Files");

@@ -44,7 +44,10 @@ export class Workbench {
   #browser;
 
   /** Opens a copy of the folder `project`. */
-  async start(project, { settings = {}, trusted = true, viewport = { width: 1400, height: 800 } } = {}) {
+  async start(
+    project,
+    { settings = {}, trusted = true, viewport = { width: 1400, height: 800 } } = {},
+  ) {
     this.folder = path.join(this.#home, path.basename(project));
     fs.cpSync(project, this.folder, { recursive: true });
     fs.mkdirSync(path.join(this.#home, "data/User"), { recursive: true });
@@ -56,24 +59,50 @@ export class Workbench {
     this.page = await this.#browser.newPage({ viewport, deviceScaleFactor: viewport.scale });
     this.page.setDefaultTimeout(PATIENCE_MS);
     // Nothing but our own server may be reached. Webviews are served from it too.
-    await this.page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
+    await this.page.route(
+      (url) => url.hostname !== "127.0.0.1",
+      (route) => route.abort(),
+    );
     await this.page.goto(`${address}?folder=${this.folder}`);
     await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
   }
 
   async #serve(trusted) {
     const bin = path.join(required("CODE_SERVER"), "bin");
-    const xdg = ["CONFIG", "DATA", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, path.join(this.#home, kind)]);
+    const xdg = ["CONFIG", "DATA", "CACHE"].map((kind) => [
+      `XDG_${kind}_HOME`,
+      path.join(this.#home, kind),
+    ]);
     // With no hiplint on this PATH, the binary that runs is the one in the package.
-    const env = { ...process.env, ...Object.fromEntries(xdg), PATH: `${bin}:/usr/bin:/bin`, EXTENSIONS_GALLERY: "{}" };
+    const env = {
+      ...process.env,
+      ...Object.fromEntries(xdg),
+      PATH: `${bin}:/usr/bin:/bin`,
+      EXTENSIONS_GALLERY: "{}",
+    };
     const program = path.join(bin, "code-server");
-    const folders = ["--user-data-dir", `${this.#home}/data`, "--extensions-dir", `${this.#home}/extensions`];
+    const folders = [
+      "--user-data-dir",
+      `${this.#home}/data`,
+      "--extensions-dir",
+      `${this.#home}/extensions`,
+    ];
     execFileSync(program, [...folders, "--install-extension", required("VSIX")], { env });
 
     const off = ["telemetry", "update-check", "getting-started-override", "proxy"];
     if (trusted) off.push("workspace-trust");
-    const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", ...off.map((name) => `--disable-${name}`)];
-    this.#server = spawn(program, [...folders, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    const flags = [
+      "--bind-addr",
+      "127.0.0.1:0",
+      "--auth",
+      "none",
+      ...off.map((name) => `--disable-${name}`),
+    ];
+    this.#server = spawn(program, [...folders, ...flags], {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     let log = "";
     this.#server.stdout.on("data", (chunk) => (log += chunk));
     return eventually(() => {
@@ -127,7 +156,10 @@ export class Workbench {
   }
 
   async pick(label) {
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    await this.page
+      .locator(".quick-input-list .monaco-list-row", { hasText: label })
+      .first()
+      .click();
   }
 
   /** Opens the menu of fixes at the cursor, and returns its entries. */

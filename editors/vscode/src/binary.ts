@@ -40,7 +40,9 @@ function placesOf(setting: string): string[] {
 
 function onPath(name: string): string[] {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  return folders.filter((folder) => path.isAbsolute(folder)).map((folder) => path.join(folder, name));
+  return folders
+    .filter((folder) => path.isAbsolute(folder))
+    .map((folder) => path.join(folder, name));
 }
 
 function isProgram(file: string): boolean {

@@ -18,7 +18,10 @@ export async function explain(server: Server, previews: Previews): Promise<void>
     void vscode.window.showInformationMessage("hiplint knows no such error, name or rule.");
     return;
   }
-  await vscode.commands.executeCommand("markdown.showPreviewToSide", previews.add("/hiplint.md", markdown));
+  await vscode.commands.executeCommand(
+    "markdown.showPreviewToSide",
+    previews.add("/hiplint.md", markdown),
+  );
 }
 
 function textAtCursor(): string {

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
+import { confirm } from "./confirm";
 import type { Previews } from "./previews";
 import type { Server } from "./server";
 
@@ -28,22 +29,25 @@ export async function port(server: Server, previews: Previews): Promise<void> {
 
   const edit = await server.editOf(action);
   const changes = await Promise.all(edit.entries().map(([uri, edits]) => changeOf(uri, edits)));
+  changes.sort((a, b) => Number(b.document === document) - Number(a.document === document));
   const sides = changes.map(({ uri, document, after }) => [
     uri,
     document?.uri,
     previews.add(uri.path, after),
   ]);
   await vscode.commands.executeCommand("vscode.changes", action.title, sides);
-  const preview = vscode.window.tabGroups.activeTabGroup.activeTab;
-  const choice = await vscode.window.showInformationMessage(question(action), "Apply", "Cancel");
-  if (preview?.label.startsWith(action.title) && preview.group.tabs.includes(preview)) {
-    await vscode.window.tabGroups.close(preview);
-  }
-  if (choice !== "Apply") return;
+  const isPreview = (tab: vscode.Tab): boolean => tab.label.startsWith(action.title);
+  const isWanted = await confirm(question(action), isPreview);
+  const { tabGroups } = vscode.window;
+  await tabGroups.close(tabGroups.all.flatMap((group) => group.tabs).filter(isPreview));
+  if (!isWanted) return;
 
-  const isStale = document.version !== version || changes.some((c) => c.document?.version !== c.version);
+  const isStale =
+    document.version !== version || changes.some((c) => c.document?.version !== c.version);
   if (isStale || !(await vscode.workspace.applyEdit(edit))) {
-    throw new Error("A file changed since the preview, so nothing was ported. Run the command again.");
+    throw new Error(
+      "A file changed since the preview, so nothing was ported. Run the command again.",
+    );
   }
 }
 

@@ -21,7 +21,12 @@ export async function openReport(extensionPath: string): Promise<void> {
     "hiplint.report",
     `Porting report: ${folder.name}`,
     vscode.ViewColumn.Active,
-    { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [] },
+    {
+      enableScripts: true,
+      enableFindWidget: true,
+      retainContextWhenHidden: true,
+      localResourceRoots: [],
+    },
   );
   panel.webview.html = html;
 }
@@ -37,7 +42,9 @@ async function writeReport(binary: string, folder: string): Promise<string> {
   try {
     const file = path.join(temporary, "report.html");
     const flags = Object.entries(overrides()).map(([key, value]) => `--${key}=${String(value)}`);
-    await promisify(execFile)(binary, ["report", ".", "--output-file", file, ...flags], { cwd: folder });
+    await promisify(execFile)(binary, ["report", ".", "--output-file", file, ...flags], {
+      cwd: folder,
+    });
     return await fs.readFile(file, "utf8");
   } finally {
     await fs.rm(temporary, { recursive: true, force: true });

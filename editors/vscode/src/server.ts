@@ -98,7 +98,9 @@ export class Server {
     client.onNotification("hiplint/route", (params: RouteParams) => this.status.update(params));
     this.client = client;
     await client.start().catch((error: unknown) => {
-      throw new Error(`${command} did not start: ${String(error)}. See the setting \`hiplint.path\`.`);
+      throw new Error(
+        `${command} did not start: ${String(error)}. See the setting \`hiplint.path\`.`,
+      );
     });
   }
 
@@ -106,7 +108,8 @@ export class Server {
     const reason = error instanceof Error ? error.message : String(error);
     this.log.error(reason);
     void vscode.window.showErrorMessage(`hiplint: ${reason}`, "Open Settings").then((choice) => {
-      if (choice) void vscode.commands.executeCommand("workbench.action.openSettings", "hiplint.path");
+      if (choice)
+        void vscode.commands.executeCommand("workbench.action.openSettings", "hiplint.path");
     });
   }
 }

@@ -7,9 +7,10 @@ type Setting = string | string[];
 /** The settings that override the project's. An empty one leaves the decision to the project. */
 export function overrides(): Record<string, Setting> {
   const settings = vscode.workspace.getConfiguration("hiplint");
-  const entries = ["targets", "rocm", "torch", "select", "ignore"].map(
-    (key): [string, Setting] => [key, settings.get<Setting>(key) ?? ""],
-  );
+  const entries = ["targets", "rocm", "torch", "select", "ignore"].map((key): [string, Setting] => [
+    key,
+    settings.get<Setting>(key) ?? "",
+  ]);
   return Object.fromEntries(entries.filter(([, value]) => value.length !== 0));
 }
 
