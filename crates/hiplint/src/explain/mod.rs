@@ -16,7 +16,7 @@ const QUOTED_CHARS: usize = 160;
 const EXAMPLES: &str = "\
 Examples:
   hiplint explain                                       List the rules
-  hiplint explain not-analyzed                          Read about one
+  hiplint explain hardcoded-warp-size                   Read about one
   hiplint explain cudaMallocHost                        See a name's counterpart
   hiplint explain 700                                   Look up an error by number
   hiplint explain 'CUDA error: invalid device ordinal'  ...or by what was printed
@@ -73,13 +73,17 @@ fn explain_log() -> Result<()> {
     for (index, bytes) in io::stdin().lock().split(b'\n').enumerate() {
         let bytes = bytes.context("cannot read standard input")?;
         let line = anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string();
-        for topic in explain::errors_in(&line) {
+        // A progress bar leaves many texts on one line.
+        let texts = line.split('\r');
+        let errors =
+            texts.flat_map(|text| explain::errors_in(text).into_iter().map(move |e| (text, e)));
+        for (text, topic) in errors {
             if explained.iter().any(|known| known.is_like(&topic)) {
                 continue;
             }
             sink.write(|out, palette| {
                 let (gap, gutter) = (if explained.is_empty() { "" } else { "\n" }, palette.gutter);
-                writeln!(out, "{gap}{gutter}line {}:{gutter:#} {}\n", index + 1, quote(&line))?;
+                writeln!(out, "{gap}{gutter}line {}:{gutter:#} {}\n", index + 1, quote(text))?;
                 markdown::print(out, palette, &topic.markdown())
             })?;
             explained.push(topic);
