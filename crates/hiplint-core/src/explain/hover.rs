@@ -80,7 +80,7 @@ fn topic_at<'p>(file: File<'p>, token: Token<'p>) -> Option<Topic> {
         return None;
     }
     let name = token.text();
-    let topic = if let Some(qualifier) = token.qualifier().filter(|word| !word.is("return")) {
+    let topic = if let Some(qualifier) = scope_of(token) {
         member(namespace_behind(file, qualifier), name)?
     } else if token.is_member() {
         Topic::Cuda(field(token)?)
@@ -90,6 +90,15 @@ fn topic_at<'p>(file: File<'p>, token: Token<'p>) -> Option<Topic> {
         Topic::named(name)?
     };
     (!is_own(file, token, topic)).then_some(topic)
+}
+
+/// The namespace or class in front of a name. The `return` of `return ::name` is none, and nor is
+/// the vendor's enum in front of its own enumerator.
+fn scope_of(token: Token<'_>) -> Option<Token<'_>> {
+    token.qualifier().filter(|word| {
+        let touches = word.next().is_some_and(|colons| colons.span().start == word.span().end);
+        touches && names::cuda(word.text()).is_none()
+    })
 }
 
 /// The last part of the namespace that `qualifier` names, itself or through an alias.
@@ -129,7 +138,7 @@ fn is_own<'p>(file: File<'p>, token: Token<'p>, topic: Topic) -> bool {
         !names_a_twin && !is_stand_in && definition.item.kind() != ItemKind::Namespace
     };
     token.variable().is_some()
-        || (token.qualifier().is_none()
+        || (scope_of(token).is_none()
             && !token.is_member()
             && file.resolve(token).iter().any(replaces_the_vendors))
 }

@@ -31,10 +31,11 @@ namespace cg = cooperative_groups;
 int f(cudaDeviceProp p) {
   cg::^reduce(t, v, op); ^cub::^BlockReduce<int, 8> a; hipcub::^WarpReduce<int> b;
   ^hipFree(p.^hostNumaId);
-  return ::^cudaErrorNoDevice;
+  return ::^cudaErrorNoDevice + cudaError::^cudaSuccess;
 }";
     let expected = "cuda_runtime.h hip/hip_fp16.h cudaMalloc __CUDA_ARCH__ cooperative_groups::reduce \
-        cub cub::BlockReduce hipcub::WarpReduce hipFree cudaDeviceProp::hostNumaId cudaErrorNoDevice";
+        cub cub::BlockReduce hipcub::WarpReduce hipFree cudaDeviceProp::hostNumaId cudaErrorNoDevice \
+        cudaSuccess";
     assert_eq!(hovers("a.cu", text, &[]).join(" "), expected);
 }
 
