@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod baselines;
+mod explaining;
 mod files;
 mod fixing;
 mod formats;
