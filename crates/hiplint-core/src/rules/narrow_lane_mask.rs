@@ -68,7 +68,7 @@ fn check(checker: &mut Checker<'_>) {
                 MaskFaultKind::Passed(_) => {
                     _ = report.related(fault.operation, format!("It is given to `{call}` here"))
                 }
-                _ => _ = report.related(fault.operation, format!("`{call}` gives 64 bits")),
+                _ => _ = report.related(fault.operation, format!("`{call}` spans up to 64 lanes")),
             }
             if masks::stands_alone(&warps, fault) {
                 let fix = || {

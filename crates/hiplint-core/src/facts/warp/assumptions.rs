@@ -136,7 +136,8 @@ impl<'p> Warps<'p> {
                 .filter(|c| c.tokens().len() == 1)
                 .and(variable.only_value())?,
             None => {
-                let definitions = self.file.resolve(token);
+                let mut definitions = self.file.resolve(token);
+                definitions.retain(|definition| definition.presence.on_amd());
                 let [only] = definitions.as_slice() else { return None };
                 self.number_of(only.item, Build::AmdHost, 0)?.1
             }
@@ -187,8 +188,16 @@ fn may_matter(number: Token<'_>, summary: &Summary<'_>) -> bool {
     let divides_count = || {
         number.previous().filter(|t| t.is("/"))?.previous().and_then(|t| naming::meaning(t.text()))
     };
+    let picks_leader = || {
+        (number.follows("%") || number.follows("&")) && {
+            let after =
+                number.next().and_then(|next| if next.is(")") { next.next() } else { Some(next) });
+            after.is_some_and(|operator| operator.is("==") && operator.precedes("0"))
+        }
+    };
     !summary.evidence.is_empty()
         || !summary.operations.is_empty()
         || naming::speaks_of_warps(before)
         || divides_count().is_some()
+        || picks_leader()
 }

@@ -8,18 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::operations::is_shifted_to_part;
 use super::{Meaning, Operation, Warps};
-use crate::facts::Build;
 
-/// How many aliases, constants and variables are followed to find a type or a value.
+/// How many operators and variables may stand between a mask and a shift.
 const MAX_STEPS: u32 = 6;
-const LOW_HALF: i64 = 0xffff_ffff;
 
 #[derive(Debug, Clone, Copy)]
 pub struct MaskFault<'p> {
     pub kind: MaskFaultKind<'p>,
     /// Where to mend it, which for a constant is its definition.
     pub at: Tokens<'p>,
-    /// The call that takes or gives the mask.
+    /// The call that takes or gives the mask, or else what makes the lanes the hardware's.
     pub operation: Token<'p>,
 }
 
@@ -59,115 +57,11 @@ impl<'p> Warps<'p> {
                     _ => {}
                 }
             }
+            if let Some(native) = self.summary(item).evidence.native {
+                search.shifts_by_native_lane(item, native);
+            }
             search.faults.into()
         })
-    }
-
-    /// The size of an integer type on AMD, if it is 32 or 64 bits. A pointer has that of its target.
-    pub fn type_bits(&self, ty: Tokens<'p>) -> Option<u32> {
-        self.type_bits_within(ty, MAX_STEPS)
-    }
-
-    fn type_bits_within(&self, ty: Tokens<'p>, steps: u32) -> Option<u32> {
-        let mut bits = None;
-        for word in ty.outside_templates().filter(|token| token.is_identifier()) {
-            match word.text() {
-                "long" | "uint64_t" | "int64_t" | "size_t" | "ulong" | "__uint64_t" => {
-                    return Some(64);
-                }
-                "short" | "char" | "bool" | "auto" | "float" | "double" | "void" => return None,
-                "int" | "unsigned" | "uint" | "uint32_t" | "int32_t" => bits = Some(32),
-                "const" | "constexpr" | "static" | "inline" | "volatile" | "std" | "template" => {}
-                text if text.starts_with("__") => {}
-                _ => bits = bits.or_else(|| self.alias_bits(word, steps.checked_sub(1)?)),
-            }
-        }
-        bits
-    }
-
-    fn alias_bits(&self, name: Token<'p>, steps: u32) -> Option<u32> {
-        if let Some(variable) = name.variable() {
-            return self.type_bits_within(
-                Some(variable).filter(|v| v.kind() == VariableKind::Alias)?.ty(),
-                steps,
-            );
-        }
-        let aliases = self.callees(name);
-        let aliases = aliases.iter().filter(|item| item.kind() != ItemKind::Function).take(4);
-        let short = aliases.map(|alias| alias.value().filter(|ty| ty.len() <= 8));
-        let mut all = short.map(|ty| self.type_bits_within(ty?, steps));
-        let first = all.next()??;
-        all.all(|bits| bits == Some(first)).then_some(first)
-    }
-
-    /// The size of an expression's type on AMD.
-    pub fn value_bits(&self, node: Node<'p>) -> Option<u32> {
-        self.value_bits_within(node, &mut 32)
-    }
-
-    fn value_bits_within(&self, node: Node<'p>, fuel: &mut u32) -> Option<u32> {
-        *fuel = fuel.checked_sub(1)?;
-        match node.unparenthesized().expr() {
-            Expr::Number(_) => Some(node.unparenthesized().as_integer()?.bits),
-            Expr::Cast { ty, .. } => self.type_bits(ty),
-            Expr::Unary { operator: "~" | "-", operand }
-            | Expr::Binary { operator: "<<" | ">>", left: operand, .. } => {
-                self.value_bits_within(operand, fuel)
-            }
-            Expr::Binary { operator: "&" | "|" | "^" | "-" | "+", left, right }
-            | Expr::Conditional { then: left, otherwise: right, .. } => {
-                Some(self.value_bits_within(left, fuel)?.max(self.value_bits_within(right, fuel)?))
-            }
-            Expr::Name(name) if matches!(name.text(), "UINT_MAX" | "UINT32_MAX") => Some(32),
-            Expr::Name(name) => match name.variable() {
-                Some(variable) if variable.ty().has("auto") => {
-                    self.value_bits_within(variable.initializer()?.root()?, fuel)
-                }
-                Some(variable) => self.type_bits(variable.ty()),
-                None => self.item_bits(self.only_definition(name)?, fuel),
-            },
-            Expr::Call(call) => match lanes::operation(call.name()?.text()) {
-                Some(operation) => {
-                    matches!(operation.kind, Kind::Ballot | Kind::LaneMask).then_some(64)
-                }
-                None => self.item_bits(self.only_definition(call.name()?)?, fuel),
-            },
-            _ => None,
-        }
-    }
-
-    fn item_bits(&self, item: Item<'p>, fuel: &mut u32) -> Option<u32> {
-        if item.kind() == ItemKind::Macro || item.specifiers().has("auto") {
-            return self.value_bits_within(item.value_node()?, fuel);
-        }
-        self.type_bits(item.specifiers())
-    }
-
-    fn only_definition(&self, name: Token<'p>) -> Option<Item<'p>> {
-        let definitions = self.file.resolve(name);
-        let mut on_amd =
-            definitions.iter().filter(|d| d.presence.may.meets(crate::facts::Builds::AMD_DEVICE));
-        on_amd.next().filter(|_| on_amd.next().is_none()).map(|definition| definition.item)
-    }
-
-    /// Whether it is a constant that names exactly lanes 0 to 31 once it has 64 bits.
-    fn is_low_half(&self, node: Node<'p>) -> bool {
-        let is_unsigned_complement = || match node.peeled().expr() {
-            Expr::Unary { operator: "~" | "-", operand } => operand
-                .as_integer()
-                .is_some_and(|integer| integer.bits == 32 && integer.is_unsigned),
-            _ => false,
-        };
-        let wide = self.amd_builds(node).with_lanes(64).iter().next();
-        wide.is_some_and(|build| {
-            self.file.constant(node, build) == Some(LOW_HALF) || is_unsigned_complement()
-        })
-    }
-
-    /// Whether it is a constant with all of 32 bits set, which means "every lane" to its author.
-    pub fn is_full_mask(&self, node: Node<'p>) -> bool {
-        let value = self.file.constant(node, Build::AmdHost);
-        matches!(value, Some(LOW_HALF | -1)) || matches!(node.text(), "UINT_MAX" | "UINT32_MAX")
     }
 }
 
@@ -280,6 +174,8 @@ impl<'p> Search<'_, 'p> {
                         call.name().filter(|name| lanes::wide_bit_function(name.text()).is_some());
                     if let Some(name) = name.filter(|&name| self.warps.callees(name).is_empty()) {
                         self.note(MaskFaultKind::BitFunction, name.through(name), operation);
+                    } else if self.is_narrowed_by_callee(value) {
+                        self.note(MaskFaultKind::Escaped, value.tokens(), operation);
                     }
                     return;
                 }
@@ -297,6 +193,53 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
+    /// Whether it goes to a parameter of 32 bits, other than a wrapper's mask, which is judged there.
+    fn is_narrowed_by_callee(&self, value: Node<'p>) -> bool {
+        let Some((call, position)) = value.as_argument() else { return false };
+        let callees = call.name().map(|name| self.warps.callees(name)).unwrap_or_default();
+        let narrows = |callee: &Item<'p>| {
+            let parameter = callee.parameter(position);
+            parameter.is_some_and(|parameter| self.warps.type_bits(parameter.ty()) == Some(32))
+                && self.warps.summary(*callee).operations.is_empty()
+        };
+        let is_kept = value
+            .as_name()
+            .and_then(Token::variable)
+            .is_some_and(|v| self.warps.type_bits(v.ty()) == Some(32));
+        !is_kept && !callees.is_empty() && callees.iter().all(narrows)
+    }
+
+    /// `1u << lane` for a lane of the hardware's, whatever becomes of the result.
+    fn shifts_by_native_lane(&mut self, item: Item<'p>, native: Token<'p>) {
+        let warps = self.warps;
+        let is_native = |lane: Node<'p>| {
+            let value =
+                lane.peeled().as_name().and_then(Token::variable).and_then(Variable::only_value);
+            let mut words = value.unwrap_or(lane).tokens().iter();
+            warps.meaning(lane) == Some(Meaning::Lane)
+                && words.any(|word| word.is("__lane_id") || warps.follows_wave(word))
+        };
+        let operators = item
+            .tokens()
+            .iter()
+            .filter(|t| t.is("<<") && t.previous().is_some_and(|one| one.text().starts_with('1')));
+        for shift in operators.filter(|&t| warps.file.presence(t).on_amd()).filter_map(Token::node)
+        {
+            if let Expr::Binary { left, right, .. } = shift.expr()
+                && warps.value_bits(left) == Some(32)
+                && is_native(right)
+                && !self.faults.iter().any(|fault| fault.at.span() == shift.span())
+            {
+                self.note(MaskFaultKind::Shifted, shift.tokens(), native);
+                let variable =
+                    shift.clause().variable().filter(|v| warps.type_bits(v.ty()) == Some(32));
+                variable
+                    .into_iter()
+                    .for_each(|v| self.note(MaskFaultKind::Kept(v), declaration(v), native));
+            }
+        }
+    }
+
     fn assigned(&mut self, target: Node<'p>, operation: Token<'p>) {
         let mut base = target;
         while let Expr::Index { object: inner, .. }
@@ -304,6 +247,9 @@ impl<'p> Search<'_, 'p> {
         | Expr::Parentheses(inner) = base.expr()
         {
             base = inner;
+        }
+        if matches!(base.expr(), Expr::Member { .. }) && self.warps.value_bits(base) == Some(32) {
+            return self.note(MaskFaultKind::Escaped, target.tokens(), operation);
         }
         match base.as_name().and_then(Token::variable) {
             Some(variable) if base == target && variable.kind() == VariableKind::Local => {

@@ -12,6 +12,7 @@
 //! | `waits` | Where do lanes of one wave wait for each other? |
 
 mod assumptions;
+mod bits;
 mod contexts;
 mod masks;
 mod meaning;
@@ -76,10 +77,13 @@ impl<'p> Warps<'p> {
         }
     }
 
-    /// The file's functions and macros, or none if nothing that it sees has to do with lanes.
+    /// The file's functions, macros and constants, or none if nothing that it sees has to do with lanes.
     pub fn bodies(&self) -> impl Iterator<Item = Item<'p>> + use<'p> {
         let items = self.sees_lanes().then(|| self.file.syntax().items()).into_iter().flatten();
-        items.filter(|item| matches!(item.kind(), ItemKind::Function | ItemKind::Macro))
+        items.filter(|&item| {
+            matches!(item.kind(), ItemKind::Function | ItemKind::Macro)
+                || widths::is_constant_like(item)
+        })
     }
 
     /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.

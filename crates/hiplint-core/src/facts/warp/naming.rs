@@ -125,6 +125,7 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
         Some(Meaning::ThreadIndex)
     } else if words.has(&["threads", "nthreads", "numthreads", "blocksize", "tpb"])
         || (words.has(&["block", "cta"]) && ends_with(&["size", "dim"]))
+        || matches!(name, "BLOCK" | "kBlock")
     {
         Some(Meaning::ThreadCount)
     } else {

@@ -48,7 +48,8 @@ impl<'p> Finder<'_, 'p> {
             Expr::Assign { operator: "=", target, .. } => {
                 self.as_first_distance(target.as_name()?.variable()?)
             }
-            Expr::Call(_) => self.as_argument(number),
+            Expr::Call(_) => self.as_argument(number).or_else(|| self.as_helpers_width(number)),
+            Expr::Name(_) => self.as_helpers_width(number),
             _ => None,
         }
     }
@@ -68,6 +69,9 @@ impl<'p> Finder<'_, 'p> {
                 .into_iter()
                 .find(|&form| self.fits(form))?,
         };
+        if operator == "<" && self.fits(Form::Logarithm) && self.counts_doublings(other) {
+            return Some((Form::Logarithm, Purpose::ShuffleStep));
+        }
         if operator == "+" {
             return self.as_rounding(whole);
         }
@@ -185,6 +189,44 @@ impl<'p> Finder<'_, 'p> {
         }
     }
 
+    /// The 32 of `reduce<32>(v)`, where the helper halves it to start its shuffles.
+    fn as_helpers_width(&self, number: Node<'p>) -> Option<(Form, Purpose)> {
+        self.summary.evidence.native?;
+        let outer = number.parent()?;
+        let (name, kind) = match number.as_argument() {
+            Some((call, position)) => (call.name()?, VariableKind::Parameter(position)),
+            None => {
+                let position = outer.children().position(|argument| argument == number)?;
+                (outer.as_name()?, VariableKind::TemplateParameter(position))
+            }
+        };
+        let at = self
+            .summary
+            .calls
+            .binary_search_by_key(&name.span().start, |(call, _)| call.span().start);
+        let helper = self.summary.calls[at.ok()?].1;
+        let inner = Finder { summary: &self.warps.summary(helper), ..*self };
+        let is_halved =
+            |node: &Node<'p>| matches!(node.expr(), Expr::Binary { operator: "/" | ">>", .. });
+        let parameter = helper.variables().find(|variable| variable.kind() == kind)?;
+        let mut halves =
+            parameter.uses().filter_map(|used| used.node()?.parent()).filter(is_halved);
+        // A helper that also passes it as the shuffles' width keeps groups of that size.
+        let is_unpinned = self.shuffles_near(number).any(|operation| operation.name == name)
+            || inner.summary.evidence.unpinned.is_some();
+        (is_unpinned && halves.any(|half| inner.steers_shuffle(half)))
+            .then_some((Form::Whole, Purpose::ShuffleLoop))
+    }
+
+    /// Whether a shuffle's distance is `1 << counter`.
+    fn counts_doublings(&self, counter: Node<'p>) -> bool {
+        let variable =
+            counter.as_name().and_then(Token::variable).filter(|v| v.declaring_loop().is_some());
+        let exponents =
+            variable.into_iter().flat_map(Variable::uses).filter(|used| used.follows("<<"));
+        exponents.filter_map(|used| used.node()?.parent()).any(|power| self.steers_shuffle(power))
+    }
+
     /// The shuffles that nothing pins to 32 lanes.
     fn shuffles(&self) -> impl Iterator<Item = &Operation<'p>> {
         const MOST: usize = 256;
@@ -293,7 +335,9 @@ pub(super) fn assigned_name(value: Node<'_>) -> Option<Token<'_>> {
         }
         Some(_) => None,
         None => match value.clause().role() {
-            Role::Initializer => value.clause().variable().map(Variable::name),
+            Role::Initializer => {
+                value.clause().variable().map(Variable::name).or(value.clause().item().name())
+            }
             Role::Result => value.clause().item().name(),
             _ => None,
         },

@@ -1,6 +1,6 @@
 //! Which assumptions of a warp size are wrong, given what else the code does across lanes.
 
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Token};
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable};
 
 use super::purposes::assigned_name;
 use super::{Assumption, Evidence, FixedWidth, Purpose, Warps, naming};
@@ -126,7 +126,7 @@ impl<'p> Warps<'p> {
         };
         let home = self.file.of(token);
         let is_for_amd = assumption.purpose == Purpose::Named
-            || !presence.on_nvidia()
+            || !self.file.presence(assumption.literal).on_nvidia()
             || home.route() == Route::Hip
             || home.closure().any(includes_hip);
         if !is_for_amd || presence.sure.with_lanes(32).is_empty() {
@@ -204,11 +204,11 @@ impl<'p> Warps<'p> {
             return None;
         }
         let is_shuffle = matches!(assumption.purpose, Purpose::ShuffleLoop | Purpose::ShuffleStep);
-        let calls = self
-            .file
-            .references(helper)
-            .take(MAX_CALLERS)
-            .filter(|&call| self.file.presence(call).on_amd());
+        let calls = self.file.references(helper).take(MAX_CALLERS).filter(|&call| {
+            let is_upper_bound =
+                call.clause().is_some_and(|clause| clause.role() == Role::ArrayBound);
+            !is_upper_bound && self.file.presence(call).on_amd()
+        });
         calls.filter_map(Token::item).find_map(|caller| {
             let evidence = self.summary(caller).evidence;
             if is_shuffle { evidence.native } else { evidence.spanning() }
@@ -313,7 +313,11 @@ fn is_seen_by_callers(assumption: &Assumption<'_>) -> bool {
     };
     match assumption.purpose {
         Purpose::ShuffleLoop | Purpose::ShuffleStep => true,
-        Purpose::Lane | Purpose::WarpNumber | Purpose::WarpCount => names_result(),
+        Purpose::Lane if assumption.token.clause().is_some_and(|c| c.role() == Role::Result) => {
+            names_result()
+                || assumption.token.node().and_then(Node::parent).is_some_and(tests_leader)
+        }
+        Purpose::WarpNumber | Purpose::WarpCount => names_result(),
         _ => false,
     }
 }
@@ -326,16 +330,10 @@ fn is_about_warps(assumption: Assumption<'_>) -> bool {
     let Some(value) = assumption.token.node().and_then(|node| node.wrapped().parent()) else {
         return false;
     };
-    let tests_leader = |node: Node<'_>| match node.wrapped().parent().map(Node::expr) {
-        Some(Expr::Binary { operator: "==" | "!=", right, .. }) => right.first_token().is("0"),
-        Some(Expr::Unary { operator: "!", .. }) => true,
-        _ => false,
-    };
     let is_warps_slot = |node: Node<'_>| {
         let statement =
             node.clause().statement().into_iter().flat_map(|statement| statement.ancestors());
-        let mut conditions =
-            statement.take(3).filter_map(|s| s.clause(hiplint_syntax::Role::Condition));
+        let mut conditions = statement.take(3).filter_map(|s| s.clause(Role::Condition));
         matches!(node.wrapped().parent().map(Node::expr), Some(Expr::Index { .. }))
             && conditions.any(|test| test.roots().flat_map(Node::descendants).any(tests_leader))
     };
@@ -352,7 +350,22 @@ fn is_about_warps(assumption: Assumption<'_>) -> bool {
             naming::speaks_of_warps(name.text())
                 || naming::meaning(name.text()) == Some(super::Meaning::WarpNumber)
         })
-        || name
-            .and_then(Token::variable)
-            .is_some_and(|v| v.uses().filter_map(Token::node).any(is_telling))
+        || name.and_then(Token::variable).is_some_and(|v| {
+            v.uses().filter_map(Token::node).any(is_telling)
+                || (assumption.purpose == Purpose::WarpCount && counts_slots(v))
+        })
+}
+
+fn tests_leader(lane: Node<'_>) -> bool {
+    match lane.wrapped().parent().map(Node::expr) {
+        Some(Expr::Binary { operator: "==" | "!=", right, .. }) => right.first_token().is("0"),
+        Some(Expr::Unary { operator: "!", .. }) => true,
+        _ => false,
+    }
+}
+
+/// Whether a count sizes an array, and is also used for more than that upper bound.
+fn counts_slots(count: Variable<'_>) -> bool {
+    let is_bound = |used: Token<'_>| used.clause().is_some_and(|c| c.role() == Role::ArrayBound);
+    count.uses().any(is_bound) && !count.uses().all(is_bound)
 }

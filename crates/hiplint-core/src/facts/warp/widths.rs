@@ -57,7 +57,7 @@ pub(super) struct Table<'p> {
     fixed: Vec<FixedWidth<'p>>,
 }
 
-fn is_constant_like(item: Item<'_>) -> bool {
+pub(super) fn is_constant_like(item: Item<'_>) -> bool {
     let is_short = item.value().is_some_and(|value| value.len() <= MAX_CONSTANT_TOKENS);
     is_short
         && match item.kind() {

@@ -178,6 +178,9 @@ impl<'p> Group<'_, 'p> {
             {
                 return Some(());
             }
+            _ if token.item().is_some_and(|item| item.kind() != ItemKind::Function) => {
+                self.width_outside_functions(token)?
+            }
             _ if is_host => {
                 self.speller(token).allow_run_time(token)?;
                 self.speller(token).host()
@@ -215,6 +218,23 @@ impl<'p> Group<'_, 'p> {
         };
         self.edits.push(edits::replace(node, text));
         Some(())
+    }
+
+    /// In a macro or a constant, whose users decide what it may be. The host can have no width there.
+    fn width_outside_functions(&mut self, token: Token<'p>) -> Option<&'static str> {
+        let (warps, item) = (self.warps, token.item()?);
+        let mut needs_constant = constant_use(token).is_some();
+        for used in warps.file.references(item).filter(|&used| warps.file.presence(used).on_amd()) {
+            if warps.file.side_at(used) != Side::Device {
+                return None;
+            }
+            needs_constant |= constant_use(used).is_some();
+        }
+        Some(if needs_constant {
+            self.speller(token).constant()
+        } else {
+            self.speller(token).device()
+        })
     }
 
     fn mend_constant(&mut self, constant: FixedWidth<'p>) -> Option<()> {
