@@ -1,6 +1,6 @@
 //! Whether AMD's compiler gets to see a use. A macro may never be expanded, or drop an argument.
 
-use hiplint_mappings::Library;
+use hiplint_mappings::{Library, platform};
 use hiplint_syntax::{Branch, Item, ItemKind, Located, Token};
 use rustc_hash::FxHashMap;
 
@@ -28,11 +28,14 @@ impl<'p> File<'p> {
     /// Those of this file's `uses`, which are in order, that AMD's compiler may stumble over.
     pub fn compiled_on_amd(self, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
         let mut is_supplied = FxHashMap::default();
+        let has_no_aliases = !uses.is_empty()
+            && matches!(self.route(), Route::Dual | Route::Hip)
+            && self.scope().all(|(file, _)| file.alias_count() == 0);
         let mut live = uses.to_vec();
         live.retain(|&used| {
             let name = used.symbol.text;
             used.presence.on_amd()
-                && !is_optional(used)
+                && !is_optional(used, has_no_aliases)
                 && !*is_supplied.entry(name).or_insert_with(|| self.is_supplied_unseen(name))
         });
         let dropped = self.dropped_arguments(&live);
@@ -147,12 +150,16 @@ fn drops(definition: Item<'_>, position: usize) -> bool {
     })
 }
 
-/// Whether a test of the name itself guards the use, or an option for NVIDIA's profiler marks.
-fn is_optional(used: Use<'_>) -> bool {
-    let is_option =
-        used.symbol.library() == Library::Nvtx && !used.presence.sure.meets(Builds::AMD);
+/// Whether a test of the name itself guards the use, or an option for one of NVIDIA's libraries.
+/// Only for NVTX is that option off in a project that translates or aliases CUDA's names.
+fn is_optional(used: Use<'_>, has_no_aliases: bool) -> bool {
+    let is_off = |word: &str| match word {
+        "NVTX" => has_no_aliases || used.symbol.library() == Library::Nvtx,
+        _ => has_no_aliases && word != "CUDA" && platform::amd_twins(word).is_some(),
+    };
+    let is_option = !used.presence.sure.meets(Builds::AMD);
     conditions_around(used.token)
-        .any(|name| name.is(used.symbol.text) || (is_option && name.text().contains("NVTX")))
+        .any(|name| name.is(used.symbol.text) || (is_option && name.text().split('_').any(is_off)))
 }
 
 /// The names that the conditionals around a token test.

@@ -118,12 +118,13 @@ impl<'p> Evidence<'p> {
             .or_else(|| because(Route::Hipify, "runs hipify", translator))
     }
 
-    pub(super) fn compiled_as_hip(&self) -> Option<Verdict> {
+    /// A source that is plainly CUDA and behind an option is taken to be off for AMD.
+    pub(super) fn compiled_as_hip(&self, is_plainly_cuda: bool) -> Option<Verdict> {
         let (build, _) = self.mentions().find(|&(build, mention)| {
             let is_for_amd = mention.gate.only() == Some(Vendor::Amd);
             let is_plain = mention.precision == Precision::Plain;
             let is_for_both = build.script.compiles_as_hip && mention.gate.amd == Some(true);
-            let is_named = mention.as_hip && mention.gate.admits_amd();
+            let is_named = mention.as_hip && mention.gate.amd.unwrap_or(!is_plainly_cuda);
             !mention.removes
                 && (is_named || is_for_both || (is_for_amd && is_plain))
                 && self.has_hip()

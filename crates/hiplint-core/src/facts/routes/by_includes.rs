@@ -63,7 +63,7 @@ impl<'p> Includes<'p> {
             found.switch =
                 in_sight().find(|&file| file.alias_count() > 0 && !is_foreign(file, source));
         }
-        if may_be_hip || (may_be_cuda && found.switch.is_some()) {
+        if may_be_hip || (may_be_cuda && (found.switch.is_some() || source.has_hip_build())) {
             let always = always_included(source);
             found.hip = always.iter().copied().find(|file| file.vendor_includes().hip_always);
             found.is_plainly_cuda = always.iter().any(|f| f.vendor_includes().cuda_runtime_always)

@@ -39,13 +39,12 @@ impl<'p> File<'p> {
     /// Whether nothing casts doubt on its being part of the build for AMD.
     pub(super) fn is_surely_built(self) -> bool {
         *self.layout().is_surely_built.get_or_init(|| {
-            if !self.is_header() {
+            if !self.is_header() || self.dependents().all(Self::is_header) {
                 self.own_route() == Route::Hip || !Evidence::about(self).passes_over_it()
             } else {
-                self.dependents().all(Self::is_header)
-                    || self.including_sources(headers::surely_on_amd).any(|source| {
-                        source.own_route() != Route::NvidiaOnly && source.is_surely_built()
-                    })
+                self.including_sources(headers::surely_on_amd).any(|source| {
+                    source.own_route() != Route::NvidiaOnly && source.is_surely_built()
+                })
             }
         })
     }
@@ -90,7 +89,7 @@ impl<'p> File<'p> {
             let who = if includer == self { "it" } else { includer.path() };
             return (Route::Hip, format!("{who} includes HIP's headers unconditionally"));
         }
-        if let Some(verdict) = build.compiled_as_hip() {
+        if let Some(verdict) = build.compiled_as_hip(includes.is_plainly_cuda) {
             return verdict;
         }
         if (includes.switch.is_some() || build.has_hip())

@@ -50,6 +50,11 @@ pub(super) fn read(reader: &mut Reader<'_>) {
 fn command<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
     let gate = reader.nesting.gate();
     let words: Vec<String> = arguments.iter().map(|word| reader.expand(word)).collect();
+    let turns_on = name == "set" && matches!(arguments.get(1), Some(&("ON" | "TRUE" | "1")));
+    // A build that detects ROCm turns its own option on, whatever was asked for.
+    if !turns_on {
+        reader.nesting.note_command();
+    }
     reader.note_tools(name);
     for word in arguments.iter().flat_map(|argument| argument.split([' ', ';'])) {
         reader.note_tools(word);
@@ -80,8 +85,8 @@ fn command<'p>(reader: &mut Reader<'p>, name: &str, arguments: &[&'p str]) {
     let has_flag = |flag: &str| arguments.iter().any(|argument| argument.contains(flag));
     reader.script.compiles_as_hip |= has_flag("-x hip") || has_flag("-xhip");
     if let ("set", [variable, values @ ..]) = (name, arguments) {
-        let turns_cuda_on = reader.condition(&[variable]).only() == Some(Vendor::Nvidia)
-            && matches!(values.first(), Some(&("ON" | "TRUE" | "1")));
+        let turns_cuda_on =
+            turns_on && reader.condition(&[variable]).only() == Some(Vendor::Nvidia);
         reader.nesting.is_contradictory |= turns_cuda_on && gate.only() == Some(Vendor::Amd);
         reader.assign(variable, (values.len() == 1).then(|| words[1].clone()));
     }

@@ -80,7 +80,10 @@ fn read(tokens: &[&str], means_nvidia: &dyn Fn(&str) -> bool, depth: u32) -> Gat
 
 /// A variable, a call, or a comparison of one with a value.
 fn comparison(tokens: &[&str], means_nvidia: &dyn Fn(&str) -> bool) -> Gate {
-    let mut gates = tokens.iter().filter_map(|token| named_by(token, means_nvidia));
+    let mut gates = tokens
+        .iter()
+        .filter(|token| !token.contains('/'))
+        .filter_map(|token| named_by(token, means_nvidia));
     let Some(first) = gates.next() else { return Gate::UNKNOWN };
     let gate = gates.fold(first, Gate::or);
     let has = |words: &[&str]| {

@@ -59,6 +59,7 @@ fn note(reader: &mut Reader<'_>, statement: &[&str]) {
         (None, false, true) if reader.cuda_means_nvidia => Gate::NVIDIA,
         _ => Gate::OPEN,
     };
+    reader.nesting.note_command();
     reader.as_hip = compiler == Gate::AMD;
     reader.nesting.enter(compiler);
     let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | ':' | ';' | '"' | '\'' | '\\');

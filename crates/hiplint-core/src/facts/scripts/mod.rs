@@ -184,7 +184,6 @@ impl<'p> Reader<'p> {
 
     /// Notes the tools and flags that a word names.
     fn note_tools(&mut self, word: &str) {
-        self.nesting.note_command();
         let lower = word.to_ascii_lowercase();
         let has = |parts: &[&str]| parts.iter().any(|part| lower.contains(part));
         let script = &mut self.script;
@@ -229,10 +228,14 @@ impl<'p> Reader<'p> {
             return;
         }
         let exists = |path: &str| self.file.project().file(path).is_some();
-        // A module's paths start wherever it is used.
-        let is_adrift = self.file.has_extension(&["cmake"]) && word.starts_with(['*', '.']);
+        // A module's paths start wherever it is used, so a vague one says nothing.
+        let is_module = self.file.has_extension(&["cmake"]);
+        let is_adrift = is_module && word.starts_with(['*', '.']);
         let word = if is_adrift { &format!("{}/{word}", pattern::UNKNOWN) } else { word };
         let pattern = Pattern::new(self.file.home(), word, &exists);
+        if is_module && pattern.precision == Precision::Vague {
+            return;
+        }
         let mention = Mention {
             gate: self.nesting.gate(),
             precision: pattern.precision,

@@ -93,6 +93,9 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             _ if statement.len() == 1 && statement[0].string().is_some() => continue,
             _ => {}
         }
+        if !matches!(keyword, "if" | "elif" | "else") {
+            reader.nesting.note_command();
+        }
         note(reader, statement);
     }
 }
