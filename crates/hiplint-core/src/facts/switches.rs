@@ -82,13 +82,21 @@ impl<'p> File<'p> {
         gates.reduce(Gate::or).filter(|_| self.has_hip_build())
     }
 
+    fn always_includes_hip_runtime(self) -> bool {
+        let mut includes = self.skim().includes.iter();
+        includes.any(|i| !i.is_conditional && self.header_name(i).starts_with("hip/hip_runtime"))
+    }
+
     /// The macros that this file lets choose between HIP's headers and others.
     fn shown_switches(self) -> &'p [(String, Switch)] {
         self.layout().shown_switches.get_or_init(|| {
-            let includes = self.skim().includes.iter();
-            let of_hip = includes
-                .filter(|i| i.is_conditional && self.header_name(i).starts_with("hip/hip_runtime"));
-            let branches = of_hip.filter_map(|include| self.syntax().branch_at(include.name.start));
+            let of_hip = self.includes().filter(|&(include, header)| {
+                include.is_conditional
+                    && (self.header_name(include).starts_with("hip/hip_runtime")
+                        || header.is_some_and(Self::always_includes_hip_runtime))
+            });
+            let branches =
+                of_hip.filter_map(|(include, _)| self.syntax().branch_at(include.name.start));
             branches.filter_map(deciding_switch).collect()
         })
     }

@@ -19,16 +19,17 @@ fn assert_routes(builds: &[(&str, &str)], sources: &[(&str, &str, Route)]) {
     let texts = sources.iter().map(|&(path, text, _)| (path, text));
     let project = project(&builds.iter().copied().chain(texts).collect::<Vec<_>>());
     for &(path, _, expected) in sources {
-        let (route, reason) = project.route(path).unwrap();
+        let (route, reason) = project.route(path).expect("a listed file");
         assert_eq!(route, expected, "{path}: {reason}");
     }
 }
 
 /// The lines of the findings about names in `path`.
 fn reported(files: &[(&str, &str)], path: &str) -> Vec<usize> {
-    let rules = ["untranslated-symbol", "unsupported-api"].map(|name| rules::find(name).unwrap());
+    let rules =
+        ["untranslated-symbol", "unsupported-api"].map(|name| rules::find(name).expect("a rule"));
     let project = project_with(Settings { rules: rules.into(), ..Settings::default() }, files);
-    let text = project.text(path).unwrap();
+    let text = project.text(path).expect("a listed file");
     let findings = project.check(&[path.into()], None).findings;
     findings.iter().map(|f| text[..f.location.span.start as usize].split('\n').count()).collect()
 }
@@ -247,6 +248,12 @@ fn macros_that_one_vendors_build_defines_are_switches() {
     let source = "#ifndef RED\ncudaEvent_t a;\n#endif\n#ifdef TENSOR_CORES\ncudaEvent_t b;\n#endif\n\
                   #ifdef OTHER\ncudaEvent_t c;\n#endif";
     assert_eq!(reported(&[("CMakeLists.txt", build), ("a.hip", source)], "a.hip"), [8]);
+}
+
+#[test]
+fn a_macro_that_picks_the_header_for_hip_is_a_switch() {
+    let source = "#ifdef FAST_BLAS\n#include \"red.h\"\n#endif\n#ifndef FAST_BLAS\ncudaEvent_t a;\n#endif\ncudaEvent_t b;";
+    assert_eq!(reported(&[("red.h", HIP), ("a.cu", source)], "a.cu"), [7]);
 }
 
 #[test]
