@@ -115,7 +115,7 @@ fn widest_number(node: Node<'_>) -> Node<'_> {
     node.ancestors().take_while(is_arithmetic).last().unwrap_or(node)
 }
 
-/// The uses of the variable that a number initializes, or the calls of the function that returns it.
+/// The uses of the variable that a number is put in, or the calls of the function that returns it.
 fn carriers<'p>(value: Node<'p>) -> Vec<Token<'p>> {
     let clause = value.clause();
     match (value.parent(), clause.role(), clause.item().name()) {
@@ -126,6 +126,17 @@ fn carriers<'p>(value: Node<'p>) -> Vec<Token<'p>> {
             let calls = hiplint_syntax::Located::source(name).occurrences(name.text());
             calls
                 .filter_map(|call| call.parenthesized().and(call.next()).filter(|_| call != name))
+                .collect()
+        }
+        (Some(parent), ..)
+            if let Expr::Assign { operator: "=", target, .. } = parent.expr()
+                && target != value =>
+        {
+            target
+                .as_name()
+                .and_then(Token::variable)
+                .into_iter()
+                .flat_map(Variable::uses)
                 .collect()
         }
         _ => Vec::new(),
@@ -151,6 +162,14 @@ fn decision<'p>(file: File<'p>, value: Node<'p>) -> Option<Node<'p>> {
     relevant.windows(2).any(|pair| pair[0] != pair[1]).then_some(comparison)
 }
 
+fn only_write(variable: Variable<'_>) -> Option<Node<'_>> {
+    let mut writes = variable.writes();
+    writes
+        .next()
+        .filter(|write| write.operator == "=" && writes.next().is_none())
+        .map(|write| write.value)
+}
+
 struct Evaluation<'p> {
     file: File<'p>,
     capability: (i64, i64),
@@ -166,11 +185,12 @@ impl<'p> Evaluation<'p> {
             Expr::Binary { operator, left, right } => {
                 condition::apply(operator, self.node(left)?, self.node(right)?)
             }
-            Expr::Name(name) if let Some(variable) = name.variable() => match variable.only_value()
-            {
-                Some(value) => self.node(value),
-                None => self.queried(variable),
-            },
+            Expr::Name(name) if let Some(variable) = name.variable() => {
+                match variable.only_value().or_else(|| only_write(variable)) {
+                    Some(value) => self.node(value),
+                    None => self.queried(variable),
+                }
+            }
             Expr::Call(call) => {
                 let function = self
                     .file

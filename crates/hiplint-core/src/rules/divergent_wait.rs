@@ -43,12 +43,15 @@ declare_rule! {
 
 fn check(checker: &mut Checker<'_>) {
     let (syntax, warps) = (checker.file.syntax(), checker.warps.clone());
-    let is_cue =
-        |name: &str| matches!(name, "volatile" | "__shared__") || name.starts_with("atomic");
+    let is_cue = |name: &str| {
+        matches!(name, "volatile" | "__syncthreads" | "thread_block" | "this_thread_block")
+            || name.starts_with("atomic")
+            || name.contains("_atomic_load")
+    };
+    let cues = syntax.names().filter(|name| is_cue(name)).flat_map(|name| syntax.occurrences(name));
     let loops =
-        syntax.names().any(is_cue).then(|| syntax.occurrences("while")).into_iter().flatten();
-    let mut functions: Vec<_> =
-        loops.chain(syntax.occurrences("__syncthreads")).filter_map(Token::item).collect();
+        syntax.mentions("volatile").then(|| syntax.occurrences("while")).into_iter().flatten();
+    let mut functions: Vec<_> = cues.chain(loops).filter_map(Token::item).collect();
     functions.sort_by_key(|function| function.index());
     functions.dedup();
     functions.retain(|function| function.kind() == ItemKind::Function);

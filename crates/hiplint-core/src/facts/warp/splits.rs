@@ -110,11 +110,34 @@ impl<'p> Warps<'p> {
                     per_half == Some(32) && self.file.constant(right, Build::AmdHost) == Some(32);
                 Some((if is_upper_half { Split::Halves } else { split }, None))
             }
+
+            (_, Expr::Member { object, field })
+                if object.text() == "threadIdx" && field.is("y") && self.has_rows_of_32(field) =>
+            {
+                Some((Split::Halves, Some(1)))
+            }
             (_, Expr::Name(name)) => {
                 self.unit(name.variable()?.only_value()?, variables.checked_sub(1)?)
             }
             _ => None,
         }
+    }
+
+    /// Whether a token's file has a `dim3` that gives each row of a block 32 threads.
+    fn has_rows_of_32(&self, token: Token<'p>) -> bool {
+        const MOST_SHAPES: usize = 32;
+        self.file.of(token).syntax().occurrences("dim3").take(MOST_SHAPES).any(|ty| {
+            let open = ty
+                .next()
+                .and_then(|next| if next.is_identifier() { next.next() } else { Some(next) });
+            let first = open
+                .and_then(Token::inside)
+                .filter(|sizes| sizes.has(","))
+                .and_then(|sizes| sizes.arguments().first()?.single());
+            first
+                .and_then(Token::node)
+                .is_some_and(|width| self.file.constant(width, Build::AmdHost) == Some(32))
+        })
     }
 
     /// Whether a value is made from the hardware's width, or from 64.

@@ -41,8 +41,15 @@ impl<'p> Warps<'p> {
     /// warp does not mend these.
     pub fn waits(&self, function: Item<'p>) -> Vec<Wait<'p>> {
         let mut waits = Vec::new();
-        let loops =
-            function.tokens().occurrences("while").filter_map(|it| Some((it, waiting_loop(it)?)));
+        let endless = function
+            .tokens()
+            .occurrences("for")
+            .filter(|it| it.parenthesized().is_some_and(|head| head.len() == 2));
+        let loops = function
+            .tokens()
+            .occurrences("while")
+            .chain(endless)
+            .filter_map(|it| Some((it, waiting_loop(it)?)));
         for (keyword, wait) in loops.take(MOST_COMPARED) {
             if is_lock(wait) {
                 waits.extend(
@@ -106,7 +113,9 @@ impl<'p> Warps<'p> {
 
     /// The name of the memory that a loop reads until another thread changes it.
     fn polled(&self, wait: Statement<'p>) -> Option<Token<'p>> {
-        let (tokens, condition) = (wait.tokens(), wait.clause(Role::Condition)?.tokens());
+        let tokens = wait.tokens();
+        let condition =
+            wait.clause(Role::Condition).map_or(tokens.before(tokens.first()?), |it| it.tokens());
         let has_break = tokens.has("break");
         let is_reloaded = |token: Token<'p>| {
             let target = token.statement().and_then(|statement| statement.tokens().first());
@@ -199,7 +208,7 @@ impl<'p> Warps<'p> {
         }
         // An earlier write has been made by then. One past a barrier would hang on NVIDIA too.
         let between = (at.span() < write.span()).then(|| at.through(write))?;
-        if BARRIERS.iter().any(|barrier| between.occurrences(barrier).next().is_some()) {
+        if barriers(between).next().is_some() {
             return None;
         }
         // In global memory, one element of an array of flags is usually another block's.
@@ -219,8 +228,7 @@ impl<'p> Warps<'p> {
 
     /// Barriers that the lanes of a wave reach in different arms of a branch.
     fn parted_barriers(&self, function: Item<'p>) -> Vec<Wait<'p>> {
-        let barriers = BARRIERS.iter().flat_map(|name| function.tokens().occurrences(name));
-        let mut barriers: Vec<_> = barriers.take(MOST_COMPARED).collect();
+        let mut barriers: Vec<_> = barriers(function.tokens()).take(MOST_COMPARED).collect();
         if barriers.len() < 2 {
             return Vec::new();
         }
@@ -250,11 +258,32 @@ impl<'p> Warps<'p> {
     }
 }
 
-/// The loop of a `while`, if it is short enough to be a wait.
+/// The loop that a keyword starts, if it is short enough to be a wait.
 fn waiting_loop(keyword: Token<'_>) -> Option<Statement<'_>> {
-    let is_loop =
-        |it: &Statement<'_>| matches!(it.kind(), StatementKind::While | StatementKind::Do);
+    let is_loop = |it: &Statement<'_>| {
+        matches!(it.kind(), StatementKind::While | StatementKind::Do | StatementKind::For)
+    };
     keyword.statement().filter(|it| is_loop(it) && it.tokens().len() <= LONGEST_WAIT)
+}
+
+/// The barriers of the whole block: the builtins, `block.sync()` and `sync(block)`.
+fn barriers(tokens: Tokens<'_>) -> impl Iterator<Item = Token<'_>> {
+    let is_of_block = |sync: &Token<'_>| {
+        let group = if sync.is_member() {
+            sync.previous().and_then(Token::previous)
+        } else {
+            sync.parenthesized().and_then(Tokens::single)
+        };
+        group.and_then(Token::variable).is_some_and(|group| {
+            group.ty().has("thread_block")
+                || group.initializer().is_some_and(|value| {
+                    value.tokens().has("this_thread_block")
+                        && !value.tokens().has("tiled_partition")
+                })
+        })
+    };
+    let builtins = BARRIERS.iter().flat_map(move |name| tokens.occurrences(name));
+    builtins.chain(tokens.occurrences("sync").filter(is_of_block))
 }
 
 fn is_atomic(token: Token<'_>) -> bool {
@@ -275,11 +304,14 @@ fn is_lock(wait: Statement<'_>) -> bool {
     let tests_it =
         wait.clause(Role::Condition).is_some_and(|condition| condition.tokens().contains(swap));
     let mut body = wait.descendants().filter(|it| it.kind() == StatementKind::Simple);
-    let only_pauses = body.all(|it| {
-        !it.tokens().iter().any(|token| token.text().ends_with('=') || token.is("++"))
-            || it.tokens().has("__nanosleep")
-    });
-    is_swap && tests_it && only_pauses && arguments.get(1).is_some_and(is_fixed)
+    let only_waits = tests_it
+        || body.all(|statement| {
+            let is_pause = |first: Token<'_>| {
+                matches!(first.text(), "break" | "continue" | "__nanosleep" | "__threadfence")
+            };
+            statement.tokens().contains(swap) || statement.tokens().first().is_some_and(is_pause)
+        });
+    is_swap && only_waits && arguments.get(1).is_some_and(is_fixed)
 }
 
 fn is_assigned(name: Token<'_>) -> bool {

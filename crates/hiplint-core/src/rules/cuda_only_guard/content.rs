@@ -51,7 +51,7 @@ const HOST_ONLY: [&str; 14] = [
 pub(super) struct Content<'p> {
     pub(super) code: Vec<Token<'p>>,
     pub(super) directives: Vec<Directive<'p>>,
-    /// Whether inner branches were left out, or hold code that was set aside.
+    /// Whether inner branches were left out.
     is_partial: bool,
 }
 
@@ -77,14 +77,7 @@ impl<'p> Content<'p> {
             directives: directives.filter(|directive| is_own(directive.span().start)).collect(),
             is_partial: false,
         };
-        let opens_differently = |other: Branch<'p>| {
-            let (span, code) = (other.span(), syntax.code_from(other.span().start));
-            let mut outer = code.top_level().take_while(|token| token.span().start < span.end);
-            outer.any(|token| token.partner().is_some_and(|partner| !span.covers(partner.span())))
-        };
-        content.is_partial = code.count() > content.code.len()
-            || (content.code.is_empty()
-                && branch.conditional().next().is_some_and(opens_differently));
+        content.is_partial = code.count() > content.code.len();
         content
     }
 
@@ -142,8 +135,19 @@ impl<'p> Content<'p> {
         self.code.iter().any(|token| is_answer(token) && token.follows("return"))
     }
 
-    pub(super) fn returns(&self) -> bool {
-        self.code.iter().any(|token| token.is("return"))
+    /// Whether it skips the code after it, which then is its fallback.
+    pub(super) fn jumps(&self) -> bool {
+        self.code.iter().any(|token| token.is("return") || token.is("continue"))
+    }
+
+    /// Whether all that it does is to leave the function.
+    pub(super) fn only_returns(&self) -> bool {
+        self.is_stub() && self.first().is_some_and(|first| first.is("return"))
+    }
+
+    /// Whether a macro stands for `__device__`, without which the GPU cannot call a function.
+    pub(super) fn defines_qualifiers(&self) -> bool {
+        self.macros().filter_map(Item::value).any(|body| body.has("__device__") && !body.has("{"))
     }
 
     /// Whether it has a template's specialization, so that the general form stands in for it.
@@ -261,6 +265,17 @@ impl<'p> Content<'p> {
         let mut qualifiers = self.macros().filter_map(Item::name).filter(is_hips(Kind::Attribute));
         functions.filter_map(Item::name).find(is_hips(Kind::Function)).or_else(|| qualifiers.next())
     }
+}
+
+/// Whether a branch opens or closes a bracket for code outside it, so that it cannot be judged alone.
+pub(super) fn is_unbalanced(file: File<'_>, branch: Branch<'_>) -> bool {
+    let span = branch.span();
+    let mut outer = file
+        .syntax()
+        .code_from(span.start)
+        .top_level()
+        .take_while(|token| token.span().start < span.end);
+    outer.any(|token| token.partner().is_some_and(|partner| !span.covers(partner.span())))
 }
 
 /// Whether a branch has a test of its own that AMD would fail.

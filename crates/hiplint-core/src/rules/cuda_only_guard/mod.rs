@@ -57,6 +57,7 @@ declare_rule! {
     ///   reported where it leaves a function empty.
     /// - Faster paths for Hopper and later, and code for CUDA 13, whose API HIP does not follow.
     /// - `__CUDACC__` in a file that has the project's own switch for HIP.
+    /// - A branch that opens or closes a bracket for other code, or that nests more than 16 deep.
     /// - A macro that the project defines for HIP itself.
     "cuda-only-guard", check
 }
@@ -76,6 +77,9 @@ fn check(checker: &mut Checker<'_>) {
             || (name == "__CUDACC__" && means_nvcc(file, head))
             || *supplied.entry(name).or_insert_with(|| is_supplied(file, name))
         {
+            continue;
+        }
+        if head.conditional().any(|branch| content::is_unbalanced(file, branch)) {
             continue;
         }
         let directives = directives.get_or_insert_with(|| file.syntax().directives().collect());
@@ -102,7 +106,7 @@ fn check(checker: &mut Checker<'_>) {
         }
         if guard.obstacle.is_none() || guard.divergence.test == Test::Header {
             report.fix(FixLevel::Unsafe, "Take the same branch on AMD", || {
-                opening::edits(&mut macros, &guard.divergence)
+                opening::edits(&mut macros, &guard.divergence, guard.lost.defines_qualifiers())
             });
         }
     }

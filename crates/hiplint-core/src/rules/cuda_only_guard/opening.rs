@@ -11,13 +11,23 @@ use crate::{Edit, edits};
 
 const AMD_DEVICE: &str = "__HIP_DEVICE_COMPILE__";
 
-pub(super) fn edits<'p>(macros: &mut Macros<'p>, divergence: &Divergence<'p>) -> Option<Vec<Edit>> {
+/// The HIP compiler checks device code in the host pass too, so qualifiers are needed `in_both_passes`.
+pub(super) fn edits<'p>(
+    macros: &mut Macros<'p>,
+    divergence: &Divergence<'p>,
+    in_both_passes: bool,
+) -> Option<Vec<Edit>> {
     if divergence.is_for_some_gpus {
         let directive = divergence.tested.directive();
         let is_plain = !directive.operands().has("&&") && !directive.keyword().ends_with("ndef");
         return is_plain.then(|| whole_condition(directive, AMD_DEVICE, true))?;
     }
-    let mut opening = Opening { macros, reference: divergence.reference, edits: Vec::new() };
+    let mut opening = Opening {
+        macros,
+        device_macro: if in_both_passes { "__HIPCC__" } else { AMD_DEVICE },
+        reference: divergence.reference,
+        edits: Vec::new(),
+    };
     let last = divergence.lost.map_or(usize::MAX, |lost| lost.index());
     for branch in divergence.tested.conditional().take_while(|branch| branch.index() <= last) {
         opening.directive(branch.directive());
@@ -53,6 +63,8 @@ fn forced(part: Tokens<'_>, name: &str, truth: bool, is_conjunct: bool) -> Vec<E
 struct Opening<'m, 'p> {
     macros: &'m mut Macros<'p>,
     reference: Reference,
+    /// What stands in for `__CUDA_ARCH__`.
+    device_macro: &'static str,
     edits: Vec<Edit>,
 }
 
@@ -132,7 +144,7 @@ impl<'p> Opening<'_, 'p> {
         }
         reference.architecture = None;
         if truth(&mut |name| reference.state(macros, name)) != Some(wanted) {
-            return Some((AMD_DEVICE, wanted));
+            return Some((self.device_macro, wanted));
         }
         let hip_name = |name: Token<'_>| match platform::find(name.text())? {
             PlatformMacro::CudaHeader { hip } => hip,

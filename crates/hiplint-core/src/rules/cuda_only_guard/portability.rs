@@ -48,7 +48,7 @@ impl<'p> Search<'p> {
         if !token.is_identifier() || (token.is_member() && !token.precedes("(")) {
             return false;
         }
-        if name == "__CUDA_ARCH__" {
+        if name == "__CUDA_ARCH__" || names_a_generation(token) {
             return true;
         }
         if let Some(assembly) = Assembly::at(token) {
@@ -96,6 +96,22 @@ impl<'p> Search<'p> {
                 })
         })
     }
+}
+
+/// `sm >= 80`, or a name such as `kernel_sm90`: code that chooses among NVIDIA's GPUs.
+fn names_a_generation(token: Token<'_>) -> bool {
+    let name = token.text().to_ascii_lowercase();
+    let is_number = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_compared = || {
+        token
+            .next()
+            .filter(|it| matches!(it.text(), ">=" | "==" | ">"))
+            .and_then(Token::next)
+            .is_some_and(|it| is_number(it.text()))
+    };
+    name.split('_')
+        .filter_map(|word| word.strip_prefix("sm"))
+        .any(|rest| is_number(rest) || (rest.is_empty() && is_compared()))
 }
 
 /// A name that no table and no file of the project has, and that NVIDIA would choose.

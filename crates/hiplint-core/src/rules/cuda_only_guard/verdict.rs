@@ -13,7 +13,8 @@ use crate::{File, Route, Severity};
 pub(super) struct Guard<'p> {
     file: File<'p>,
     pub(super) divergence: Divergence<'p>,
-    lost: Content<'p>,
+
+    pub(super) lost: Content<'p>,
     taken: Content<'p>,
     function: Option<Item<'p>>,
     /// What in the lost code HIP lacks.
@@ -126,7 +127,9 @@ impl<'p> Guard<'p> {
             return Some((severity, "an `#error` stops AMD builds".to_owned()));
         }
         // A port that refuses an NVIDIA feature aloud means to.
-        let is_meant = self.is_ported() && self.obstacle.is_some();
+        let needs_recent_cuda =
+            self.divergence.test == Test::Version && !self.divergence.is_for_most_gpus;
+        let is_meant = self.is_ported() && (self.obstacle.is_some() || needs_recent_cuda);
         (!is_meant)
             .then(|| (Severity::Warning, "AMD GPUs take a branch that only fails".to_owned()))
     }
@@ -139,6 +142,12 @@ impl<'p> Guard<'p> {
                 (Severity::Warning, "AMD's device pass compiles this host code".to_owned())
             });
         }
+        if self.function.is_some() && self.taken.only_returns() && !self.taken.answers() {
+            return Some((
+                Severity::Warning,
+                "AMD GPUs return here, and skip the rest of the function".to_owned(),
+            ));
+        }
         let name = self.taken.redefined_builtin()?.text();
         Some((Severity::Warning, format!("AMD builds define `{name}`, which HIP has already")))
     }
@@ -150,9 +159,13 @@ impl<'p> Guard<'p> {
             || (self.lost.has_directive("include") && self.divergence.is_for_all_gpus)
             || (is_for_any_cuda && self.lost.defines_code());
         let is_optional = match self.function {
-            Some(_) => self.divergence.taken.is_none() && self.lost.returns(),
+            Some(_) => self.divergence.taken.is_none() && self.lost.jumps(),
             None => self.lost.specializes(),
         };
+        let is_expected = self.divergence.is_for_all_gpus
+            || (self.divergence.is_for_most_gpus
+                && self.function.is_some()
+                && !self.lost.has_lane_masks());
         let name = self.divergence.name.text();
         let tests_a_library = self.divergence.test == Test::Version
             && platform::cuda_version_value(name, Version::new(0, 0)).is_none();
@@ -162,7 +175,7 @@ impl<'p> Guard<'p> {
             _ if self.divergence.test == Test::Compiler && self.lost.is_named_for_cuda() => {
                 return None;
             }
-            None if self.divergence.is_for_all_gpus && !is_optional => Severity::Warning,
+            None if is_expected && !is_optional => Severity::Warning,
             // The version of AMD's library says nothing about that of NVIDIA's.
             None if tests_a_library || !self.divergence.is_for_most_gpus => return None,
             None => Severity::Info,
@@ -178,7 +191,8 @@ impl<'p> Guard<'p> {
     fn fallback(&self) -> Option<(Severity, String)> {
         let Divergence { test, is_for_all_gpus, is_entered, .. } = self.divergence;
         let is_unequal = (self.lost.knows_threads() && !self.taken.knows_threads())
-            || (test == Test::Pass && self.taken.needs_the_host());
+            || (test == Test::Pass && self.taken.needs_the_host())
+            || (self.lost.defines_qualifiers() && !self.taken.defines_qualifiers());
         let is_tuning = !self.lost.does_work() && !self.lost.defines_code();
         // The forms without a mask are the ones that HIP prefers.
         let is_better = !is_unequal && self.lost.has_lane_masks();
