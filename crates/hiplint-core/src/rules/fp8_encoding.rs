@@ -193,22 +193,21 @@ fn is_converted(variable: Node<'_>, is_pointer: bool) -> bool {
 /// A file that also has FNUZ's limit, or the lower one that PyTorch uses for it, has chosen.
 fn check_limits(checker: &mut Checker<'_>) {
     let file = checker.file;
-    let numbers = |digits: &'static str| {
-        let tokens = file.syntax().tokens_of_kind(hiplint_syntax::TokenKind::Number);
-        tokens.filter(|token| token.text().starts_with(&digits[..1])).filter(move |token| {
-            let plain = token.text().replace('\'', "");
-            let rest = plain.strip_prefix(digits);
-            rest.is_some_and(|rest| matches!(rest.trim_end_matches(['f', 'F']), "" | "." | ".0"))
-        })
+    let literals: Vec<_> =
+        file.syntax().all_tokens().filter(|it| it.kind() == TokenKind::Number).collect();
+    let numbers = |wanted: f64| {
+        let value =
+            |token: &Token<'_>| token.text().trim_end_matches(['f', 'F']).replace('\'', "").parse();
+        literals.iter().copied().filter(move |token| value(token) == Ok(wanted))
     };
-    if numbers("240").chain(numbers("224")).any(|limit| limit.text().contains('.')) {
+    if numbers(240.0).chain(numbers(224.0)).any(|limit| limit.text().contains('.')) {
         return;
     }
     let is_limit = |token: &Token<'_>| {
         let names_it = |name: Token<'_>| name.text().to_ascii_lowercase().contains("max");
         token.text().contains('.') || token.item().and_then(Item::name).is_some_and(names_it)
     };
-    for limit in numbers("448").filter(is_limit).filter(|&it| file.presence(it).on_amd()) {
+    for limit in numbers(448.0).filter(is_limit).filter(|&it| file.presence(it).on_amd()) {
         let message = "448 is the largest e4m3 value in OCP, but this file gets FNUZ on AMD GPUs, where it is 240";
         checker.report(Severity::Warning, limit, message);
     }

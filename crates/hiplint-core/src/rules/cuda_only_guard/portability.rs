@@ -1,7 +1,7 @@
 //! Whether code that AMD skips would build there.
 
 use hiplint_mappings::{Availability, headers, names};
-use hiplint_syntax::{Directive, ItemKind, Token};
+use hiplint_syntax::{Directive, ItemKind, Token, literal};
 use rustc_hash::FxHashSet;
 
 use super::content::Content;
@@ -107,7 +107,7 @@ fn names_a_generation(token: Token<'_>) -> bool {
             .next()
             .filter(|it| matches!(it.text(), ">=" | "==" | ">"))
             .and_then(Token::next)
-            .is_some_and(|it| is_number(it.text()))
+            .is_some_and(|it| literal::integer(it.text()).is_some_and(|number| number.value >= 10))
     };
     name.split('_')
         .filter_map(|word| word.strip_prefix("sm"))
