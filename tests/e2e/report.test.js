@@ -69,6 +69,16 @@ test("it says how much is automatic, by rule and by folder", async (t) => {
   ]);
 });
 
+test("effort is what a port of the project leaves", async (t) => {
+  const page = await openReport(t, {
+    "a.cu": `__global__ void any(int* p) { *p = __any_sync(0xffffffff, *p); }
+      void map() { cudaFree(0); cudaGLMapBufferObject(0, 0); }`,
+  });
+  const rows = (rule) => page.locator("summary", { hasText: rule }).locator(".dot").allTextContents();
+  assert.deepEqual(await rows("narrow-lane-mask"), ["Automatic"]);
+  assert.deepEqual(await rows("unsupported-api"), ["By hand"]);
+});
+
 test("it lists the libraries, and what HIP lacks of them", async (t) => {
   const page = await openReport(t, {
     "a.cu": `#include <cublas_v2.h>

@@ -175,6 +175,14 @@ impl OpenProject {
         platform
     }
 
+    pub fn tell_of_crashes(&self, panics: &[(FilePath, String)], here: &Path) -> Status {
+        for (path, message) in panics {
+            let name = self.name(here, path);
+            terminal::error(format_args!("{name}: hiplint crashed on this file: {message}"));
+        }
+        if panics.is_empty() { Status::Clean } else { Status::Fault }
+    }
+
     /// What to call one of the project's files for someone who stands in `base`.
     pub fn name(&self, base: &Path, path: &str) -> String {
         if path.ends_with(STDIN_FILE) {
@@ -272,11 +280,7 @@ pub fn check(
         for (path, reason) in &checked.unreadable {
             terminal::warning(format_args!("skipped {}: {reason}", open.name(here, path)));
         }
-        for (path, message) in &checked.panics {
-            let name = open.name(here, path);
-            terminal::error(format_args!("{name}: hiplint crashed on this file: {message}"));
-            status = Status::Fault;
-        }
+        status = status.max(open.tell_of_crashes(&checked.panics, here));
     }
     (results.into_iter().map(|checked| checked.findings).collect(), status)
 }

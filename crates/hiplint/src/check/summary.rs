@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use hiplint_core::{FixLevel, Severity};
+use hiplint_core::{FixLevel, Route, Severity};
 
 use crate::places::Shown;
 use crate::projects::{self, OpenProject};
@@ -43,7 +43,10 @@ impl Summary {
             write!(out, " The baseline hides {}.", counted(self.in_baseline, "finding"))?;
         }
         writeln!(out)?;
-        fix_hint(shown).map_or(Ok(()), |hint| writeln!(out, "{hint}"))
+        fix_hint(shown)
+            .into_iter()
+            .chain(port_hint(shown))
+            .try_for_each(|hint| writeln!(out, "{hint}"))
     }
 }
 
@@ -75,4 +78,12 @@ fn fix_hint(shown: &[Shown]) -> Option<String> {
             Some(format!("`--fix` mends {safe}, and {other} more with `--unsafe-fixes`."))
         }
     }
+}
+
+fn port_hint(shown: &[Shown]) -> Option<String> {
+    let awaits_port = |Shown { finding, places, .. }: &Shown| {
+        let route = || places.open.project.route(&finding.location.path);
+        finding.severity == Severity::Info && matches!(route(), Some((Route::Cuda, _)))
+    };
+    shown.iter().any(awaits_port).then(|| "`hiplint port` shows the rewrite to HIP.".to_owned())
 }

@@ -7,6 +7,7 @@ use hiplint_core::{LibraryUse, Route};
 use hiplint_mappings::{Availability, Library};
 use serde::Serialize;
 
+use super::effort::Unported;
 use super::findings::{Entry, Texts};
 use crate::places::Shown;
 use crate::projects::{self, OpenProject};
@@ -27,7 +28,12 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(base: &Path, projects: &[OpenProject], shown: &[Shown]) -> Self {
+    pub fn new(
+        base: &Path,
+        projects: &[OpenProject],
+        shown: &[Shown],
+        unported: &Unported,
+    ) -> Self {
         let with_findings: BTreeSet<&str> = shown.iter().map(|s| &*s.place.file.name).collect();
         let checked = projects.iter().flat_map(|open| {
             let routes = open.routes().into_iter().filter(|(_, route)| *route != Route::NvidiaOnly);
@@ -47,7 +53,10 @@ impl Report {
             clean_files: checked.iter().filter(|name| !with_findings.contains(&***name)).count(),
             libraries: libraries(projects),
             rules,
-            findings: shown.iter().map(|shown| Entry::new(shown, &mut texts)).collect(),
+            findings: shown
+                .iter()
+                .map(|s| Entry::new(s, unported.effort_of(s), &mut texts))
+                .collect(),
             texts: texts.into_list(),
         }
     }

@@ -1,9 +1,10 @@
 //! Each finding as the page wants it: with its source, its fixes and the effort that it takes.
 
-use hiplint_core::{Edit, Fix, FixLevel, Severity};
+use hiplint_core::{Edit, Fix};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::effort::Effort;
 use crate::excerpt::Excerpt;
 use crate::places::{Hunk, Place, Shown};
 
@@ -35,28 +36,6 @@ impl Texts {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "kebab-case")]
-enum Effort {
-    Automatic,
-    Review,
-    ByHand,
-}
-
-impl Effort {
-    fn of(shown: &Shown) -> Self {
-        let has = |level| shown.finding.fixes.iter().any(|fix| fix.level == level);
-        if has(FixLevel::Safe) || has(FixLevel::Manual) || shown.finding.severity == Severity::Info
-        {
-            Self::Automatic
-        } else if has(FixLevel::Unsafe) {
-            Self::Review
-        } else {
-            Self::ByHand
-        }
-    }
-}
-
-#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     path: Text,
@@ -71,7 +50,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(shown: &Shown, texts: &mut Texts) -> Self {
+    pub fn new(shown: &Shown, effort: Effort, texts: &mut Texts) -> Self {
         let Shown { finding, place, places } = shown;
         let related = finding.related.iter().take(MAX_RELATED).map(|related| {
             let place = places.of(&related.location);
@@ -88,7 +67,7 @@ impl Entry {
             rule: texts.add(finding.rule.name),
             message: texts.add(&finding.message),
             severity: finding.severity.name(),
-            effort: Effort::of(shown),
+            effort,
             source: Source::new(place, CONTEXT_LINES, texts),
         }
     }

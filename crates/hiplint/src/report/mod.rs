@@ -1,6 +1,7 @@
 //! `hiplint report`: one self-contained HTML page that says how hard a port is.
 
 mod data;
+mod effort;
 mod findings;
 
 use std::io::Write;
@@ -9,10 +10,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use hiplint_core::FixLevel;
 
-use crate::Status;
+use self::effort::Unported;
 use crate::places::{Places, Shown};
 use crate::projects::{self, SettingsArgs};
 use crate::terminal::{Sink, counted};
+use crate::{Status, progress};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -37,14 +39,19 @@ pub fn run(args: &Args) -> Result<Status> {
     projects::refuse_source(&args.output_file)?;
     let here = projects::working_folder()?;
     let projects = args.settings.open(&args.paths)?;
-    let (findings, status) = projects::check(&projects, FixLevel::Manual, &here);
+    let (mut findings, mut status) = projects::check(&projects, FixLevel::Manual, &here);
+    let mut unported = Unported::default();
+    for (open, findings) in projects.iter().zip(&mut findings) {
+        let panics = progress::with_bar("Trying the port", 0, |_| unported.add(open, findings));
+        status = status.max(open.tell_of_crashes(&panics, &here));
+    }
     // The page is passed around, so it does not depend on where the command ran.
     let base = data::shared_folder(&projects).unwrap_or(&here);
     let places: Vec<Places> = projects.iter().map(|open| Places::new(open, base)).collect();
     let shown = Shown::sorted(places.iter().zip(findings));
 
     // With no `<` in it, no text of the project's can close the element that holds the data.
-    let data = serde_json::to_string(&data::Report::new(base, &projects, &shown))?;
+    let data = serde_json::to_string(&data::Report::new(base, &projects, &shown, &unported))?;
     let data = data.replace('<', "\\u003c");
     let page = PAGE.replace("/* STYLE */", STYLE).replace("/* SCRIPT */", SCRIPT);
     let (head, tail) = page.split_once("/* DATA */").context("the page has no place for data")?;

@@ -7,7 +7,7 @@ const NAMES_SHOWN = 6;
 const SEVERITIES = ["error", "warning", "info"];
 const EFFORTS = [
   { name: "automatic", label: "Automatic", hint: "`hiplint port` or `check --fix` does it." },
-  { name: "review", label: "Fix to review", hint: "A fix is ready, and may change behaviour." },
+  { name: "review", label: "Fix to review", hint: "The port leaves it, but an unsafe fix is ready." },
   { name: "by-hand", label: "By hand", hint: "No rewrite is known to be right." },
 ];
 const FIX_COMMANDS = {
@@ -296,7 +296,10 @@ function fixParts(finding, fix) {
   const command = element("span", "quiet", " with ", element("code", "", FIX_COMMANDS[fix.level]));
   const rows = fix.hunks.flatMap((hunk, at) => {
     const isNewFile = hunk.path !== (fix.hunks[at - 1] ?? finding).path;
-    return [...(isNewFile ? [element("div", "caption", texts[hunk.path])] : []), ...hunkRows(hunk)];
+    const lines = hunkRows(hunk);
+    if (isNewFile) return [element("div", "caption", texts[hunk.path]), ...lines];
+    if (at > 0) lines[0]?.classList.add("apart");
+    return lines;
   });
   if (fix.isCut) rows.push(element("div", "caption", `The whole fix has ${counted(fix.edits, "edit")}.`));
   return [element("h4", "", ...prose(texts[fix.title]), command), sourceBlock(rows)];

@@ -51,6 +51,13 @@ fn a_folder_with_no_source_is_pointed_out() {
 }
 
 #[test]
+fn only_unported_code_gets_a_pointer_to_the_port() {
+    let folder = Folder::with(&[("a.cu", "void f() { cudaFree(0); }"), ("b.hip", ERROR)]);
+    folder.run("check a.cu").exits(0).prints("`hiplint port` shows");
+    assert!(!folder.run("check b.hip").out.contains("hiplint port"));
+}
+
+#[test]
 fn paths_start_at_the_working_folder() {
     let folder = Folder::with(&[("src/a.hip", ERROR), ("lib/b.hip", ERROR)]);
     let mut command = folder.command("check --output-format json ./a.hip ../lib");
