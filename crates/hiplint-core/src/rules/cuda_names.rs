@@ -1,5 +1,8 @@
 //! Reports CUDA names and headers that reach the HIP compiler. Three rules share this.
 
+use std::collections::BTreeMap;
+
+use hiplint_mappings::stand_ins;
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -33,7 +36,16 @@ pub(super) fn report_missing<'p>(
 ) {
     let file = checker.file;
     let mut advice = FxHashMap::default();
-    for (used, compiled) in file.compiled_on_amd(uses) {
+    let uses = file.compiled_on_amd(uses);
+    let stand_ins: BTreeMap<&str, String> = (uses.iter().map(|(used, _)| used.symbol.text))
+        .filter_map(|name| Some((name, stand_ins::definition(name)?)))
+        .collect();
+    let lines: String =
+        stand_ins.iter().map(|(name, rest)| format!("#define {name}{rest}\n")).collect();
+    let edit =
+        (!lines.is_empty() && checker.wants(FixLevel::Safe)).then(|| file.guarded_lines(&lines));
+    let fix = file.project().make_fix("Define what HIP lacks", FixLevel::Safe, edit);
+    for (used, compiled) in uses {
         let Use { symbol, .. } = used;
         let (mut severity, fails) = outcome(compiled);
         if file.route() == Route::Cuda || !is_certain(used) {
@@ -43,7 +55,9 @@ pub(super) fn report_missing<'p>(
         if let Some(advice) = advice.entry(symbol.text).or_insert_with(|| symbol.advice()) {
             message = format!("{message}. {}", advice.trim_end_matches('.'));
         }
-        checker.report(severity, used, message);
+        checker
+            .report(severity, used, message)
+            .shared_fix(fix.clone().filter(|_| stand_ins.contains_key(symbol.text)));
     }
 }
 

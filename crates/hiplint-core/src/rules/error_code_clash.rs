@@ -33,7 +33,8 @@ declare_rule! {
     ///
     /// ## Fix
     /// Where two labels lead to the same statement, a safe fix removes one, or keeps it for NVIDIA
-    /// alone. Otherwise you have to choose which of the two AMD keeps.
+    /// alone. Of two overloads that only look up the error's name or text, an unsafe fix leaves the
+    /// second out on AMD. Otherwise you have to choose which of the two AMD keeps.
     ///
     /// ## Not reported
     /// - Labels or overloads that `#if` keeps apart.
@@ -217,7 +218,27 @@ fn report_overload<'p>(
         "These two {what} of `{}` are one on AMD GPUs, where runtime and driver errors are both `hipError_t`, so the HIP build fails",
         name.text()
     );
-    checker.report(severity, name, message).related(first, "The other one");
+    let mut report = checker.report(severity, name, message);
+    report.related(first, "The other one").fix(
+        FixLevel::Unsafe,
+        "Leave this one out on AMD",
+        || {
+            let are_alike = ["GetErrorName", "GetErrorString"]
+                .iter()
+                .any(|ending| only_looks_up(item, ending) && only_looks_up(rival, ending));
+            are_alike.then(|| {
+                edits::surround_with_lines(item, "#ifndef __HIP_PLATFORM_AMD__\n", "#endif\n")
+            })
+        },
+    );
+}
+
+/// Whether the function's one call asks the vendor for an error's text, as its twin's does on AMD.
+fn only_looks_up(function: Item<'_>, ending: &str) -> bool {
+    let body = function.value().into_iter().flat_map(Tokens::iter);
+    let mut calls =
+        body.filter(|token| token.is_identifier() && token.precedes("(") && !token.is("if"));
+    calls.next().is_some_and(|call| call.text().ends_with(ending)) && calls.next().is_none()
 }
 
 /// What tells an item from its namesakes: its template arguments and its parameters.

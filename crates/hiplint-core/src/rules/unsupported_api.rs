@@ -1,5 +1,5 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
-use hiplint_mappings::{Availability, FirstRelease, Library, Version, names};
+use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, names};
 use hiplint_syntax::{Token, Variable, VariableKind};
 
 use super::cuda_names::report_missing;
@@ -33,7 +33,8 @@ declare_rule! {
     /// ```
     ///
     /// ## Fix
-    /// None. For common names the message says what to do instead.
+    /// Where a macro of one line does the same on HIP, as for `__trap`, `umin` and `CUDART_CB`, a safe
+    /// fix defines it for AMD. For other common names the message says what to do instead.
     ///
     /// ## Not reported
     /// - Names for which the project supplies its own function or macro on AMD.
@@ -115,6 +116,17 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
         };
         let symbol = Symbol { text, entry: Entry::Name(name) };
         uses.extend(file.uses_of(symbol));
+    }
+    for (include, _) in file.includes().filter(|(_, own)| own.is_none()) {
+        let text = file.header_name(include);
+        let Some(header) = headers::hip(text).next().filter(|header| header.path != text) else {
+            continue;
+        };
+        let token =
+            file.syntax().directive_at(include.name.start).and_then(|line| line.operands().first());
+        let symbol = Symbol { text, entry: Entry::Header(header) };
+        let token = token.filter(|_| header.since.is_some_and(|at| is_too_new(at, oldest)));
+        uses.extend(token.map(|token| Use { symbol, token, presence: file.presence(token) }));
     }
     uses
 }

@@ -64,7 +64,7 @@ impl<'p> File<'p> {
     }
 
     /// Puts `lines` in a new branch for AMD at the top of this file.
-    pub(super) fn guarded_lines(self, lines: &str) -> Edit {
+    pub(crate) fn guarded_lines(self, lines: &str) -> Edit {
         edits::insert_in_preamble(self, &format!("{}\n{lines}#endif\n", self.amd_guard()))
     }
 }

@@ -1,4 +1,5 @@
 mod calls;
+mod device;
 mod values;
 
 use hiplint_syntax::{Located, Token};
@@ -26,6 +27,8 @@ declare_rule! {
     /// | Arithmetic on a `CUdeviceptr`, which is a `void*` in HIP | going through `char*` |
     /// | A data type as the compute type of `cublasGemmEx` | a `CUBLAS_COMPUTE_` value |
     /// | A `const` source for `cuMemcpyHtoD` before ROCm 7.0 | a cast |
+    /// | A boundary mode for `surf2Dwrite` and its kin | none, which means to trap |
+    /// | A vector, such as a `float4`, in a cooperative group's `shfl` | a shuffle for each element |
     /// | The fields `gcnArch` and `memoryType`, which ROCm 6.0 removed | `gcnArchName`, `type` |
     /// | `cudaGraphExecUpdate` with three arguments, and CUDA 13's forms of `cudaMemAdvise`, `cudaMemPrefetchAsync`, `cudaGraphAddDependencies` and `cudaStreamGetCaptureInfo` | nothing: write a branch for each vendor |
     ///
@@ -54,6 +57,7 @@ declare_rule! {
 
 fn check(checker: &mut Checker<'_>) {
     calls::check(checker);
+    device::check(checker);
     values::check(checker);
 }
 
