@@ -8,7 +8,7 @@ mod generated;
 mod runtime;
 mod warps;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
@@ -44,10 +44,28 @@ pub struct Ported {
     pub remaining: Vec<Finding>,
     /// How many findings of each rule a fix has mended, renames aside.
     pub mended: Vec<(&'static Rule, usize)>,
+    /// How many names and includes now have HIP's spelling.
+    pub renamed: usize,
     pub kernels_with_32_lanes: usize,
     pub unreadable: Vec<(FilePath, String)>,
     /// Files on which hiplint itself failed. The changes may then be incomplete.
     pub panics: Vec<(FilePath, String)>,
+}
+
+/// What the facts and the rules know of a port that is under way.
+#[derive(Default)]
+pub(crate) struct Porting {
+    /// The routes that the port's own edits must not change.
+    pub(crate) routes: BTreeMap<FilePath, Route>,
+    unported: BTreeSet<FilePath>,
+}
+
+impl File<'_> {
+    /// Whether `port` is taking it to AMD for the first time. Nothing in it is there for AMD's sake,
+    /// so a rule need not give its author the benefit of the doubt.
+    pub(crate) fn is_in_first_port(self) -> bool {
+        self.project().porting.unported.contains(self.path())
+    }
 }
 
 impl Project {
@@ -58,22 +76,31 @@ impl Project {
         let mut port = Port {
             rewrite: Rewrite::new(&project),
             paths,
-            unported: (paths.iter())
-                .filter(|path| project.file(path).is_some_and(|file| file.route() == Route::Cuda))
-                .collect(),
             compat_header: options
                 .compat_header
                 .as_ref()
                 .filter(|h| self.may_hold_compat_header(h)),
             keeps_cuda: options.compat_header.is_some(),
             mended: BTreeMap::new(),
+            renamed: 0,
             kernels_with_32_lanes: 0,
             obstacles: Vec::new(),
         };
+        let routes = |project: &Project| -> BTreeMap<FilePath, Route> {
+            paths
+                .iter()
+                .filter_map(|path| Some((path.clone(), project.file(path)?.route())))
+                .collect()
+        };
+        let unported: BTreeSet<FilePath> = routes(&project)
+            .into_iter()
+            .filter_map(|(path, route)| (route == Route::Cuda).then_some(path))
+            .collect();
+        let porting = |routes| Porting { routes, unported: unported.clone() };
         for _ in 0..MAX_PASSES {
-            port.rewrite.map_project(|project| project.with_settled_routes(paths));
+            port.rewrite.map_project(|project| project.with_porting(porting(routes(project))));
             let rounds = (0..MAX_ROUNDS).take_while(|_| port.round()).count();
-            port.rewrite.map_project(|project| project.with_settled_routes(&[]));
+            port.rewrite.map_project(|project| project.with_porting(porting(BTreeMap::new())));
             if rounds == 0 {
                 break;
             }
@@ -85,11 +112,10 @@ impl Project {
 struct Port<'a> {
     rewrite: Rewrite,
     paths: &'a [FilePath],
-    /// Those of the paths that had never been built for AMD when the port began.
-    unported: FxHashSet<&'a FilePath>,
     compat_header: Option<&'a FilePath>,
     keeps_cuda: bool,
     mended: BTreeMap<&'static str, usize>,
+    renamed: usize,
     kernels_with_32_lanes: usize,
     obstacles: Vec<Finding>,
 }
@@ -112,9 +138,15 @@ impl Port<'_> {
                 fixes.push((finding.rule, fix.clone()));
             }
         }
-        self.apply_fixes(&fixes)
-            || self.rewrite.apply(&self.names(&project))
-            || self.rewrite.apply(&self.runtime_includes(&project))
+        if self.apply_fixes(&fixes) {
+            return true;
+        }
+        let names = self.names(&project);
+        let taken = self.rewrite.apply_each(&names);
+        if !self.keeps_cuda {
+            self.renamed += taken.iter().map(|&at| names[at].edits.len()).sum::<usize>();
+        }
+        !taken.is_empty() || self.rewrite.apply(&self.runtime_includes(&project))
     }
 
     fn apply_fixes(&mut self, fixes: &[(&'static Rule, Fix)]) -> bool {
@@ -183,10 +215,11 @@ impl Port<'_> {
         let mended =
             self.mended.into_iter().filter_map(|(name, count)| Some((rules::find(name)?, count)));
         Ported {
-            project,
+            project: project.with_porting(Porting::default()),
             changes: fixed.changes,
             remaining,
             mended: mended.collect(),
+            renamed: self.renamed,
             kernels_with_32_lanes: self.kernels_with_32_lanes,
             unreadable: checked.unreadable,
             panics: checked.panics,

@@ -66,7 +66,7 @@ fn first_of_all(file: File<'_>, header: &str) -> Vec<Edit> {
 }
 
 /// Below the comments that open the file, and above one that describes its first line of code.
-fn at_the_top(file: File<'_>, lines: &str) -> Edit {
+pub(super) fn at_the_top(file: File<'_>, lines: &str) -> Edit {
     let (syntax, text) = (file.syntax(), file.text());
     let first_code = syntax.code().first().map_or(u32::MAX, |token| token.span().start);
     let first_directive =

@@ -23,7 +23,8 @@ pub(crate) use self::entry::NameHash;
 pub use self::file::File;
 pub(crate) use self::listing::{FileId, Listing};
 use crate::facts::{Layout, SnapshotFacts};
-use crate::{FileKind, FilePath, Route, Settings, Sources, threads};
+use crate::port::Porting;
+use crate::{FileKind, FilePath, Settings, Sources, threads};
 
 /// Immutable, and cheap to clone.
 #[derive(Clone)]
@@ -34,8 +35,7 @@ pub struct Project {
     entries: Arc<[Arc<Entry>]>,
     pub(crate) layout: Arc<Layout>,
     snapshot_facts: Arc<[OnceLock<Box<SnapshotFacts>>]>,
-    /// Routes that edits do not change.
-    pub(crate) settled_routes: Arc<BTreeMap<FilePath, Route>>,
+    pub(crate) porting: Arc<Porting>,
 }
 
 impl Project {
@@ -53,8 +53,8 @@ impl Project {
         let entries = files.values().cloned().collect();
         let snapshot_facts = files.keys().map(|_| OnceLock::new()).collect();
         let listing = Arc::new(Listing::new(files.into_keys().collect()));
-        let settled_routes = Arc::default();
-        Self { sources, settings, listing, entries, layout, snapshot_facts, settled_routes }
+        let porting = Arc::default();
+        Self { sources, settings, listing, entries, layout, snapshot_facts, porting }
     }
 
     /// The project with other text in these files, which may be new. `None` asks the sources
@@ -95,16 +95,13 @@ impl Project {
             };
         }
         let next = Self::of_files(self.sources.clone(), self.settings.clone(), files);
-        Self { settled_routes: self.settled_routes.clone(), ..next }
+        Self { porting: self.porting.clone(), ..next }
     }
 
-    /// The project in which these files, and no others, keep their present routes through edits.
-    pub(crate) fn with_settled_routes(&self, paths: &[FilePath]) -> Self {
-        let route = |path: &FilePath| Some((path.clone(), self.file(path)?.route()));
-        let settled_routes = Arc::new(paths.iter().filter_map(route).collect());
+    pub(crate) fn with_porting(&self, porting: Porting) -> Self {
         let files = self.paths().iter().cloned().zip(self.entries.iter().cloned()).collect();
         Self {
-            settled_routes,
+            porting: porting.into(),
             ..Self::of_files(self.sources.clone(), self.settings.clone(), files)
         }
     }

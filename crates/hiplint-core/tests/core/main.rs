@@ -5,6 +5,7 @@ mod branches;
 mod explain;
 mod fixtures;
 mod hostile;
+mod port;
 mod properties;
 mod respelling;
 mod routes;

@@ -32,7 +32,7 @@ pub fn print(
     // The files of a copy are named from its own folder.
     let base = if let Outcome::Copied { from, .. } = outcome { from } else { here };
     let coverage = projects::coverage(&projects);
-    let (mut files, mut mended, mut kernels) = (Vec::new(), BTreeMap::new(), 0);
+    let (mut files, mut mended, mut renamed, mut kernels) = (Vec::new(), BTreeMap::new(), 0, 0);
     let mut remaining = Vec::new();
     for (open, mut ported) in projects.iter_mut().zip(ports) {
         // Lines are counted in the files that are on the disk now.
@@ -55,6 +55,7 @@ pub fn print(
             .mended
             .iter()
             .for_each(|(rule, count)| *mended.entry(rule.name).or_insert(0) += count);
+        renamed += ported.renamed;
         kernels += ported.kernels_with_32_lanes;
         remaining.push(ported.remaining);
     }
@@ -77,7 +78,10 @@ pub fn print(
         for (name, size) in &files {
             writeln!(out, "  {} {faint}({size}){faint:#}", printable(name))?;
         }
-        if kernels > 0 {
+        if renamed > 0 {
+writeln!(out, "Renamed {} to HIP's.", counted(renamed, "name"))?;
+}
+if kernels > 0 {
             writeln!(out, "Kept 32-lane warps in {}.", counted(kernels, "kernel"))?;
         }
         if !mended.is_empty() {

@@ -6,6 +6,7 @@ mod explaining;
 mod files;
 mod fixing;
 mod formats;
+mod port;
 mod settings;
 mod usage;
 

@@ -2,7 +2,7 @@
 //! fixes, and whole projects after `port`. `tests/fixtures/README.md` lists the options.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -12,7 +12,7 @@ use crate::root;
 use crate::scratch::{Scratch, children, files_below};
 use crate::toolchains::HipRelease;
 
-const UNITS: [&str; 3] = ["cu", "hip", "cpp"];
+const UNITS: [&str; 3] = ["hip", "cu", "cpp"];
 
 pub fn run(hiplint: &Path) -> Result<()> {
     let mut fixtures = Vec::new();
@@ -21,7 +21,32 @@ pub fn run(hiplint: &Path) -> Result<()> {
             fixtures.extend(Options::of(&fixture)?.map(|_| fixture));
         }
     }
-    run_each(&fixtures, |fixture| try_fixture(hiplint, fixture))
+    let mut projects = children(&root().join("tests/port"))?;
+    projects.push(root().join("tests/demo"));
+    fixtures.extend(projects.iter().cloned());
+    run_each(&fixtures, |case| match projects.iter().any(|project| project == case) {
+        true => try_port(hiplint, case),
+        false => try_fixture(hiplint, case),
+    })
+}
+
+/// Both forms of the port must need no person, and compile for each GPU that they are for.
+fn try_port(hiplint: &Path, original: &Path) -> Result<()> {
+    let needs_old_hip = Options::of(original)?.is_some_and(|options| options.old_hip);
+    let newest = if needs_old_hip { HipRelease::V6_2 } else { HipRelease::V7_1 };
+    for compat in [&[][..], &["--compat-header", "gpu.h"]] {
+        let project = Scratch::of(hiplint, original)?;
+        let (is_done, printed) = project.hiplint(&[&["port", "--write"], compat].concat())?;
+        ensure!(is_done, "`port` {compat:?} leaves work:\n{printed}");
+        for (release, target) in [(HipRelease::V6_2, "gfx90a"), (newest, "gfx1100")] {
+            accepts(&Compiler::hip(release, target)?, &project)
+                .with_context(|| format!("after `port` {compat:?}"))?;
+        }
+        if !compat.is_empty() {
+            accepts(&Compiler::nvcc()?, &project).context("with the compat header")?;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -125,14 +150,15 @@ fn marked_lines(project: &Scratch) -> Result<Vec<String>> {
 
 /// What the compiler says about the sources that it rejects.
 fn rejections(compiler: &Compiler, project: &Scratch) -> Result<String> {
-    let units: Vec<PathBuf> = project.files(&UNITS)?;
+    let is_for_nvidia = compiler.name == "nvcc";
+    let units = project.files(if is_for_nvidia { &UNITS[1..] } else { &UNITS })?;
     ensure!(!units.is_empty(), "there is no source to compile");
     let said =
         units.iter().map(|unit| Ok(compiler.rejects(project.path(), unit)?.unwrap_or_default()));
     said.collect()
 }
 
-pub(super) fn accepts(compiler: &Compiler, project: &Scratch) -> Result<()> {
+fn accepts(compiler: &Compiler, project: &Scratch) -> Result<()> {
     let said = rejections(compiler, project)?;
     ensure!(said.is_empty(), "{} rejects it:\n{said}", compiler.name);
     Ok(())

@@ -63,7 +63,7 @@ impl<'p> File<'p> {
 
     /// What nothing in the project can overrule.
     fn settled_verdict(self) -> Option<Verdict> {
-        if let Some(&route) = self.project().settled_routes.get(self.path()) {
+        if let Some(&route) = self.project().porting.routes.get(self.path()) {
             return Some((route, "it was so when the port began".to_owned()));
         }
         let mut configured = self.settings().routes.iter();

@@ -3,16 +3,18 @@
 //! Keeping 32 lanes gives NVIDIA's results whatever the code does, so it is the answer in doubt.
 
 use hiplint_mappings::lanes;
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, TokenKind, literal};
+use hiplint_syntax::{
+    Expr, Item, ItemKind, Node, Role, StatementKind, Token, TokenKind, Tokens, literal,
+};
 
 use super::groups::{Group, Reach};
 use super::links::Links;
-use super::shapes::Shapes;
+use super::shapes::{Shape, Shapes};
 use super::sites::{Kind, Site, is_for_amd};
-use super::totals;
+use super::{meetings, totals};
 use crate::facts::warp::support::NATIVE_MASK;
 use crate::facts::{Build, Side};
-use crate::{Finding, Severity};
+use crate::{Finding, Location, Severity};
 
 pub(super) enum Verdict<'p> {
     /// These 32-bit masks of all lanes are all that is wrong.
@@ -45,7 +47,18 @@ pub(super) fn decide<'p>(
     if !is_unported && !group.sites.iter().any(hides_mask) && !is_raised("narrow-lane-mask") {
         return Verdict::Native(Vec::new());
     }
-    let judge = Judge { links, reach, shapes: Shapes { project: links.project, group } };
+    // The support header has intrinsics that older releases of ROCm lack.
+    let is_too_new = |finding: &Finding| {
+        finding.rule.name == "unsupported-api"
+            && group.sites.iter().any(|site| Location::of(site.token) == finding.location)
+    };
+    let shapes = Shapes { project: links.project, group };
+    if (is_unported && findings.iter().any(is_too_new))
+        || meetings::across_branches(shapes).is_some()
+    {
+        return Verdict::Keep32;
+    }
+    let judge = Judge { links, reach, shapes };
     if reach.count_of_64(links.project).is_some() {
         // Its author has thought of 64 lanes. The rules report what else is left.
         let is_faulty = is_raised("narrow-lane-mask");
@@ -104,25 +117,71 @@ impl<'p> Judge<'_, 'p> {
         {
             return true;
         }
-        let fills_waves =
-            |&launch: &Token<'p>| self.block_size(launch).is_some_and(|threads| threads % 64 == 0);
+        let fills_waves = |&launch: &Token<'p>| {
+            self.block_size(launch).is_some_and(|threads| threads % 64 == 0)
+                || self.is_sized_by_width(launch)
+        };
+        let counts_in_32s = || self.reach.items.iter().any(|&item| self.counts_in_32s(item));
         if launches.iter().all(fills_waves) && totals::are_all_it_computes(self.shapes, &kernels) {
-            return true;
+            return group.host_widths.is_empty() || !counts_in_32s();
         }
         // With no proof, the author must have left the width to the hardware.
-        let is_sized_by_width = |launch: &Token<'p>| {
-            block_shape(*launch)
-                .is_some_and(|shape| shape.tokens().iter().any(|t| group.host_widths.contains(&t)))
-        };
         let is_left_open = if self.sites().all(|site| site.kind == Kind::Fixed) {
             true
         } else if launches.is_empty() {
             group.members.iter().all(|&item| self.has_no_hidden_launch(item))
+        } else if self.sites().all(is_host)
+            && !launches.iter().any(|&launch| self.sees_width(launch))
+        {
+            true
         } else {
-            launches.iter().all(is_sized_by_width)
-                && self.sites().all(|site| self.runs_in_whole_waves(site))
+            launches.iter().all(|&launch| self.is_sized_by_width(launch))
+                && self.sites().all(|site| site.operation().is_none() || self.reduces_a_row(site))
         };
-        is_left_open && !self.reach.items.iter().any(|&item| self.counts_in_32s(item))
+        is_left_open && !counts_in_32s()
+    }
+
+    fn follows_host_width(&self, tokens: Tokens<'p>) -> bool {
+        tokens.iter().any(|token| self.shapes.group.host_widths.contains(&token))
+    }
+
+    fn sees_width(&self, launch: Token<'p>) -> bool {
+        launch.statement().is_none_or(|statement| self.follows_host_width(statement.tokens()))
+    }
+
+    /// Whether the block follows the width that the host has read, and the grid allows for that.
+    /// In `<<<n / 128, 4 * width>>>` it does not.
+    fn is_sized_by_width(&self, launch: Token<'p>) -> bool {
+        let configuration = launch.call().and_then(|call| call.configuration());
+        let Some((grid, block)) = configuration.and_then(|c| c.argument(0).zip(c.argument(1)))
+        else {
+            return false;
+        };
+        let counts_rows = || {
+            let mut kernels = self.shapes.group.kernels(self.links);
+            kernels.all(|kernel| !kernel.tokens().text().contains("blockDim.x"))
+        };
+        self.follows_host_width(block.tokens())
+            && (self.follows_host_width(grid.tokens()) || counts_rows())
+    }
+
+    /// Whether whole waves run it to reduce, or to share the result, where lanes stride by the width.
+    fn reduces_a_row(&self, site: Site<'p>) -> bool {
+        let Some(operation) = site.operation() else { return false };
+        let operand = argument(site, operation.operand);
+        let start =
+            operand.and_then(|operand| operand.as_name()?.variable()?.initializer()?.root());
+        let is_step = match operation.kind {
+            lanes::Kind::ShuffleFrom => {
+                operand.is_some_and(|lane| self.shapes.constant(lane) == Some(0))
+            }
+            lanes::Kind::ShuffleBy => {
+                start.is_some_and(|start| self.shapes.of(start) == Shape::HalfWidth)
+            }
+            _ => self.stays_in_32_lanes(site),
+        };
+        let is_stride = |site: Site<'p>| site.kind == Kind::Width && site.token.follows("+=");
+        is_step && self.sites().any(is_stride) && self.is_reached_by_whole_waves(site.token, 0)
     }
 
     /// A shuffle that reads the same thread for any width, or a barrier.
@@ -172,10 +231,6 @@ impl<'p> Judge<'_, 'p> {
     }
 
     /// Whether no test on the thread lets half a wave skip a shuffle or a vote.
-    fn runs_in_whole_waves(&self, site: Site<'p>) -> bool {
-        site.operation().is_none() || self.is_reached_by_whole_waves(site.token, 0)
-    }
-
     fn is_reached_by_whole_waves(&self, token: Token<'p>, depth: u32) -> bool {
         let Some(item) = token.item().filter(|_| depth < 4) else { return false };
         let exits = item.statements().filter(|s| {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
 use super::queries;
-use super::sites::{self, Kind, Site, is_for_amd};
+use super::sites::{self, Kind, Site, is_for_amd, item_around};
 use crate::facts::Side;
 use crate::{FileKind, Finding, Location, Project, Span};
 
@@ -32,7 +32,7 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
         .map(|s| s.token)
         .collect();
     while let Some(token) = pending.pop() {
-        let Some(item) = token.item() else { continue };
+        let Some(item) = item_around(token) else { continue };
         let file = links.project.file_of(token);
         sets.find(item);
         if queries.contains(&token) || file.side_at(token) == Side::Host {
@@ -46,7 +46,7 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
             flows.push((item, flow.tokens));
         } else if !file.is_kernel(item) && file.side(item) != Side::Host && climbed.insert(item) {
             for &mention in links.mentions(item).iter() {
-                mention.item().into_iter().for_each(|user| sets.join(item, user));
+                item_around(mention).into_iter().for_each(|user| sets.join(item, user));
                 pending.push(mention);
             }
         }
@@ -57,7 +57,9 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
         groups[sets.find(item)].members.push(item);
     }
     for site in sites {
-        site.token.item().into_iter().for_each(|item| groups[sets.find(item)].sites.push(site));
+        item_around(site.token)
+            .into_iter()
+            .for_each(|item| groups[sets.find(item)].sites.push(site));
     }
     for (item, tokens) in flows {
         groups[sets.find(item)].host_widths.extend(tokens);

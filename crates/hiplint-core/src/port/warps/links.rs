@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hiplint_syntax::{Item, ItemKind, Token, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sites::is_for_amd;
+use super::sites::{is_for_amd, item_around};
 use crate::{File, Project, Route};
 
 /// A shorter piece of a pasted name, such as `_`, would fit too many names.
@@ -115,8 +115,8 @@ impl<'p> Links<'p> {
             // A prototype's default arguments are part of the function that it declares.
             let is_declaration =
                 token.declared_item().is_some() && item.kind() != ItemKind::Prototype;
-            let is_elsewhere =
-                token.item().is_some_and(|user| user != item && user.kind() != ItemKind::Prototype);
+            let is_elsewhere = item_around(token)
+                .is_some_and(|user| user != item && user.kind() != ItemKind::Prototype);
             is_elsewhere && !is_declaration && is_for_amd(self.project.file_of(token), token)
         });
         tokens

@@ -4,6 +4,7 @@ mod decide;
 mod groups;
 mod header;
 mod links;
+mod meetings;
 mod pin;
 mod queries;
 mod shapes;
@@ -19,8 +20,7 @@ use self::pin::Obstacle;
 use super::Port;
 use crate::facts::warp::support;
 use crate::{
-    Edit, File, FilePath, Finding, Fix, FixLevel, Location, Project, Related, Route, Severity,
-    edits, rules,
+    Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Route, Severity, edits, rules,
 };
 
 const KEEP_32: &str = "Keep 32-lane warps";
@@ -56,7 +56,7 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
         }
         let reach = Reach::of(&links, &group);
         let is_unported =
-            files().any(|file| file.route() == Route::Cuda || port.unported.contains(file.path()));
+            files().any(|file| file.route() == Route::Cuda || file.is_in_first_port());
         match decide::decide(&links, &group, &reach, findings, is_unported) {
             Verdict::Native(masks) => edits.extend(masks.into_iter().filter_map(|mask| {
                 let file = project.file_of(mask);
@@ -100,12 +100,6 @@ fn finding(group: &Group<'_>, Obstacle { location, reason }: Obstacle) -> Option
 }
 
 fn with_support(project: &Project, mut edits: Vec<Edit>) -> Option<Fix> {
-    let needing = edits.iter().filter(|edit| edit.text.contains(support::NAMESPACE));
-    let mut paths: Vec<&FilePath> = needing.map(|edit| &edit.location.path).collect();
-    paths.sort();
-    paths.dedup();
-    let files: Vec<File<'_>> = paths.into_iter().filter_map(|path| project.file(path)).collect();
-    edits.extend(header::bring_to(project, &files));
     // `table[warpSize].warpSize` is replaced whole.
     edits.sort_by_key(|edit| {
         (
@@ -119,6 +113,7 @@ fn with_support(project: &Project, mut edits: Vec<Edit>) -> Option<Fix> {
         inner.location.path == outer.location.path
             && inner.location.span.start < outer.location.span.end
     });
+    edits.extend(header::bring_to(project, &edits));
     project.make_fix(KEEP_32, FixLevel::Manual, edits)
 }
 

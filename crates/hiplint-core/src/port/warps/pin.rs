@@ -4,7 +4,9 @@ use hiplint_mappings::lanes::{self, Operation};
 use hiplint_syntax::{ItemKind, Located, Token, TokenKind};
 
 use super::groups::{Group, Reach};
-use super::sites::{Kind, Site};
+use super::meetings;
+use super::shapes::Shapes;
+use super::sites::{Kind, Site, template_argument_count};
 use crate::edits::{insert_after, insert_before, replace};
 use crate::facts::warp::support::NAMESPACE;
 use crate::facts::{Build, Builds};
@@ -42,6 +44,13 @@ pub(super) fn edits<'p>(
     }
     if let Some(wide) = reach.count_of_64(project) {
         return Err(obstacle(wide, "this part already counts 64 lanes on AMD".to_owned()));
+    }
+    if let Some(call) = meetings::across_branches(Shapes { project, group }) {
+        let reason = format!(
+            "lanes meet in `{}` from two arms of a branch, and a wave runs one arm at a time",
+            call.text()
+        );
+        return Err(obstacle(call, reason));
     }
     let mut all = Vec::new();
     for &site in &group.sites {
@@ -177,12 +186,7 @@ fn give_width(template: Token<'_>, position: usize) -> Option<Vec<Edit>> {
             .sum::<usize>()
     };
     let inner = count('<').checked_sub(count('>'))?;
-    let given = if inner == 0 {
-        arguments.arguments().len()
-    } else {
-        open.through(closer).after(open).arguments().len()
-    };
-    let text = match position.checked_sub(given)? {
+    let text = match position.checked_sub(template_argument_count(template)?)? {
         0 => ", 32".to_owned(),
         1 => {
             let (_, algorithm) = DEFAULT_ALGORITHMS.iter().find(|(own, _)| template.is(own))?;

@@ -1,7 +1,7 @@
 //! The places where code meets the hardware's warp.
 
 use hiplint_mappings::lanes::{self, Operation};
-use hiplint_syntax::{ItemKind, StatementKind, Token, TokenKind, Tokens, literal};
+use hiplint_syntax::{Item, ItemKind, Located, StatementKind, Token, TokenKind, Tokens, literal};
 
 use crate::facts::Builds;
 use crate::facts::warp::support;
@@ -90,10 +90,16 @@ pub(super) fn sites(file: File<'_>) -> Vec<Site<'_>> {
     let tokens = syntax.names().filter(may_be_site).flat_map(|name| syntax.occurrences(name));
     let mut sites: Vec<Site<'_>> = tokens
         .filter_map(|token| Some(Site { token, kind: kind(file, token)? }))
-        .filter(|site| site.token.item().is_some() && is_for_amd(file, site.token))
+        .filter(|site| item_around(site.token).is_some() && is_for_amd(file, site.token))
         .collect();
     sites.sort_by_key(|site| site.token.span());
     sites
+}
+
+/// A branch that repeats the brackets of an earlier one is in no item, but stands inside one.
+pub(super) fn item_around(token: Token<'_>) -> Option<Item<'_>> {
+    let next_code = || token.source().code_from(token.span().start).first()?.item();
+    token.item().or_else(|| token.directive().is_none().then(next_code)?)
 }
 
 pub(super) fn is_for_amd<'p>(file: File<'p>, token: Token<'p>) -> bool {
@@ -142,10 +148,11 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
     } else if name == "warp_size" && matches!(qualifier, Some("cuda" | "hip")) {
         Kind::Property
     } else if let Some(position) = lanes::collective_width_argument(name) {
-        (token.template_arguments()?.arguments().len() <= position)
-            .then_some(Kind::Collective(position))?
+        (template_argument_count(token)? <= position).then_some(Kind::Collective(position))?
     } else if matches!(name, "BlockReduceSum" | "BlockReduceMax") && qualifier == Some("cuda_utils")
     {
+        Kind::Fixed
+    } else if name == "WarpId" && matches!(qualifier, Some("cub" | "hipcub")) {
         Kind::Fixed
     } else {
         let register = REGISTERS.iter().find(|(_, function, _)| *function == name);
@@ -155,10 +162,18 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
     (!is_own()).then_some(kind)
 }
 
+/// The closing token is counted in, since it may close an argument's brackets too: `A<B<int, 2>>`.
+pub(super) fn template_argument_count(name: Token<'_>) -> Option<usize> {
+    let open = name.next()?;
+    Some(open.through(open.closing_angle()?).after(open).arguments().len())
+}
+
 /// A field called `warpSize` is the device's, unless the project has one that it may be.
 fn is_device_property<'p>(file: File<'p>, field: Token<'p>) -> bool {
     let names_properties = |tokens: Tokens<'_>| tokens.text().contains("DeviceProp");
-    let object = field.previous().and_then(Token::previous);
+    let last = field.previous().and_then(Token::previous);
+    let array = last.filter(|last| last.is("]")).and_then(|close| close.partner()?.previous());
+    let object = array.or(last);
     let is_typed = object.is_some_and(|object| match object.variable() {
         Some(variable) => {
             let is_deduced = variable.ty().has("auto");

@@ -9,7 +9,8 @@ use hiplint_syntax::{
 use rustc_hash::FxHashMap;
 
 use super::shapes::{Shape, Shapes};
-use super::sites::Kind;
+use super::sites::{Kind, Site};
+use crate::facts::Side;
 
 /// How many helpers may stand between a kernel and its shuffles.
 const MAX_CALL_DEPTH: u32 = 4;
@@ -46,10 +47,17 @@ enum Threads {
 pub(super) fn are_all_it_computes<'p>(shapes: Shapes<'_, 'p>, kernels: &[Item<'p>]) -> bool {
     let proves = |&kernel| Proof::of(shapes, kernel, Held::Plain, Threads::All, 0).is_some();
     let is_followed = |item: &Item<'p>| {
-        kernels.contains(item)
-            || (item.kind() == ItemKind::Function
-                && shapes.project.file_of(*item).side(*item) != crate::facts::Side::Host)
-            || item.value_node().is_some_and(|value| shapes.of(value).follows_width())
+        let is_on_device = |site: &Site<'p>| {
+            item.tokens().contains(site.token) && !shapes.group.host_widths.contains(&site.token)
+        };
+        match item.kind() {
+            // A lambda for the device may stand in a function for the host.
+            ItemKind::Function => {
+                shapes.project.file_of(*item).side(*item) != Side::Host
+                    || !shapes.group.sites.iter().any(is_on_device)
+            }
+            _ => item.value_node().is_some_and(|value| shapes.of(value).follows_width()),
+        }
     };
     !kernels.is_empty()
         && shapes.group.members.iter().all(is_followed)

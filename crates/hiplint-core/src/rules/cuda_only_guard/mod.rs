@@ -8,7 +8,6 @@ use hiplint_mappings::platform;
 use hiplint_syntax::{Branch, Directive, Span};
 use rustc_hash::FxHashMap;
 
-use self::divergence::Test;
 use self::verdict::Guard;
 use super::{Checker, declare_rule};
 use crate::{File, FixLevel, Route};
@@ -104,7 +103,7 @@ fn check(checker: &mut Checker<'_>) {
         if let Some(obstacle) = guard.obstacle {
             report.related(obstacle, "HIP lacks this, so AMD needs a branch of its own");
         }
-        if guard.obstacle.is_none() || guard.divergence.test == Test::Header {
+        if guard.can_open() {
             report.fix(FixLevel::Unsafe, "Take the same branch on AMD", || {
                 opening::edits(&mut macros, &guard.divergence, guard.lost.defines_qualifiers())
             });
@@ -156,6 +155,7 @@ fn means_nvcc<'p>(file: File<'p>, head: Branch<'p>) -> bool {
         !name.starts_with("__") && file.is_platform_test(name)
     };
     file.route() != Route::Cuda
+        && !file.is_in_first_port()
         && (words.any(|word| platform::names_amd(&word.to_ascii_uppercase()))
             || file.skim().tested.iter().any(is_amd_switch))
 }

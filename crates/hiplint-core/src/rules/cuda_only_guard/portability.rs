@@ -33,14 +33,29 @@ impl<'p> Search<'p> {
     }
 
     /// Only CUDA's headers with a counterpart, and the standard ones, are known to be portable.
-    fn foreign_header(&self, include: Directive<'p>) -> Option<Token<'p>> {
+    fn foreign_header(&mut self, include: Directive<'p>) -> Option<Token<'p>> {
         let header = include.operands().first()?;
         let path = header.text().trim_matches(['<', '>', '"']);
         let is_portable = match headers::cuda(path) {
             Some(known) => known.availability(self.file.settings().rocm) == Availability::Always,
-            None => !path.contains(['.', '/']),
+            None => !path.contains(['.', '/']) || self.is_portable_and_own(header),
         };
         (!is_portable).then_some(header)
+    }
+
+    /// Reading a whole header of the project's is worth it only for `port`.
+    fn is_portable_and_own(&mut self, header: Token<'p>) -> bool {
+        let file = self.file;
+        let own = file.includes().find(|(include, _)| header.span().covers(include.name));
+        own.and_then(|(_, own)| own).filter(|_| file.is_in_first_port()).is_some_and(|own| {
+            own.closure().all(|own| {
+                let mut vendors =
+                    own.includes().filter_map(|(i, _)| headers::cuda(own.header_name(i)));
+                vendors
+                    .all(|known| known.availability(file.settings().rocm) == Availability::Always)
+                    && !own.syntax().code().iter().any(|token| self.is_obstacle(token, 0))
+            })
+        })
     }
 
     fn is_obstacle(&mut self, token: Token<'p>, depth: u32) -> bool {

@@ -54,7 +54,7 @@ impl<'p> Guard<'p> {
     }
 
     pub(super) fn verdict(&self) -> Option<(Severity, String)> {
-        let (severity, effect) = self.effect()?;
+        let (severity, effect) = self.effect().or_else(|| self.effect_in_port())?;
         // A finished port often leaves CUDA's newer API behind a test of the version on purpose.
         let is_left_behind = self.divergence.test == Test::Version
             && self.is_ported()
@@ -86,6 +86,55 @@ impl<'p> Guard<'p> {
             Some(_) if self.taken.is_stub() => self.lost_code(),
             Some(_) => self.fallback(),
         }
+    }
+
+    /// `port` promises NVIDIA's results, so it also follows the guards that are most likely harmless.
+    fn effect_in_port(&self) -> Option<(Severity, String)> {
+        let Divergence { test, is_for_most_gpus, is_for_some_gpus, lost, .. } = self.divergence;
+        let is_for_any_cuda = matches!(test, Test::Compiler | Test::Header);
+        let is_host_code = self.function.is_some() && self.side() == Side::Host;
+        let applies = match test {
+            Test::Flag => false,
+            Test::Pass => !is_host_code,
+            Test::Architecture => !is_host_code && is_for_most_gpus,
+            Test::Version => {
+                (is_for_most_gpus || lost.is_none())
+                    && platform::cuda_version_value(self.divergence.name.text(), Version::new(0, 0))
+                        .is_some()
+            }
+            Test::Compiler | Test::Header => true,
+        };
+        if !self.file.is_in_first_port()
+            || !applies
+            || is_for_some_gpus
+            || self.lost.fails()
+            || self.taken.answers()
+        {
+            return None;
+        }
+        let matters =
+            self.lost.does_work() || self.lost.has_directive("include") || self.lost.defines_code();
+        if self.can_open() {
+            let effect = "AMD builds take another branch than NVIDIA's".to_owned();
+            return (matters || is_for_any_cuda || (lost.is_none() && test != Test::Architecture))
+                .then_some((Severity::Info, effect));
+        }
+        let function =
+            self.function.filter(|&function| !self.file.is_used_only_by_nvidia(function));
+        let is_lost = function.is_some()
+            && self.lost.does_work()
+            && self.taken.is_stub()
+            && !self.lost.returns();
+        is_lost
+            .then(|| (Severity::Warning, "AMD builds leave out the code that it guards".to_owned()))
+    }
+
+    /// Whether AMD is better off in the lost branch. What HIP lacks in it is then reported by name.
+    pub(super) fn can_open(&self) -> bool {
+        let hides_gpu_code = self.divergence.test == Test::Compiler
+            && self.taken.is_stub()
+            && self.file.is_in_first_port();
+        self.obstacle.is_none() || self.divergence.test == Test::Header || hides_gpu_code
     }
 
     fn side(&self) -> Side {

@@ -73,6 +73,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 fn check_call<'p>(checker: &mut Checker<'p>, call: &Call<'p>) -> Option<()> {
     let file = checker.file;
     let is_rocm_6 = file.settings().rocm < Version::new(7, 0);
+    // A cast does no harm, so a port has it whatever the release.
+    let casts = is_rocm_6 || file.is_in_first_port();
     match (call.hip, &call.arguments[..]) {
         ("hipFuncGetAttributes", &[_, kernel])
         | (
@@ -87,11 +89,11 @@ fn check_call<'p>(checker: &mut Checker<'p>, call: &Call<'p>) -> Option<()> {
         ("hipHostGetDevicePointer", &[pointer, ..]) if is_typed_out_pointer(file, pointer) => {
             cast(checker, call, pointer, "void**", "takes only a `void**`")
         }
-        ("hipHostAlloc", &[pointer, ..]) if is_rocm_6 && is_typed_out_pointer(file, pointer) => {
+        ("hipHostAlloc", &[pointer, ..]) if casts && is_typed_out_pointer(file, pointer) => {
             cast(checker, call, pointer, "void**", "takes only a `void**` in ROCm 6")
         }
         ("hipMemcpyHtoD" | "hipMemcpyHtoDAsync", &[_, source, ..])
-            if is_rocm_6 && declared_type(file, source.single()?)?.has("const") =>
+            if casts && declared_type(file, source.single()?)?.has("const") =>
         {
             let fault = format!("`{}` takes no `const` source in ROCm 6", call.hip);
             let cast = || Some([edits::insert_before(source, "(void*)")]);

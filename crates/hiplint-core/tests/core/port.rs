@@ -1,0 +1,328 @@
+//! What `port` writes. The end-to-end suites show that it compiles and computes the same.
+
+use hiplint_core::{FixLevel, PortOptions, Ported, Project, Rewrite};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::project;
+
+const SETUP_PY: (&str, &str) = (
+    "setup.py",
+    "from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension('k', ['k.cu'])\n",
+);
+const SUM: &str = "__device__ int sum(int v) {
+  for (int d = warpSize / 2; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);
+  return v;
+}
+";
+const PER_32: &str = "__global__ void runs(int* v) {
+  int total = sum(v[threadIdx.x]);
+  if (threadIdx.x % 32 == 0) v[threadIdx.x / 32] = total;
+}
+";
+const TOTAL: &str = "__global__ void total(int* v, int* out) {
+  int part = sum(v[threadIdx.x]);
+  if (threadIdx.x % warpSize == 0) atomicAdd(out, part);
+}
+";
+
+fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
+    let options = PortOptions { compat_header: compat_header.map(Into::into) };
+    let ported = project.port(project.paths(), &options);
+    assert_eq!(ported.panics, []);
+    let again = ported.project.port(ported.project.paths(), &options);
+    assert_eq!(again.changes, [], "a second run changes something");
+    ported
+}
+
+fn port(files: &[(&str, &str)]) -> Ported {
+    port_with(&project(files), None)
+}
+
+fn text(ported: &Ported, path: &str) -> String {
+    ported.project.text(path).unwrap().to_string()
+}
+
+/// The ported text of one source, which must need no person.
+fn one(source: &str) -> String {
+    let ported = port(&[("k.cu", source)]);
+    assert_eq!(ported.remaining, []);
+    text(&ported, "k.cu")
+}
+
+#[track_caller]
+fn has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
+}
+
+#[track_caller]
+fn is_reported(files: &[(&str, &str)], words: &str) {
+    let ported = port(files);
+    let messages: Vec<&str> = ported.remaining.iter().map(|finding| &*finding.message).collect();
+    has(&messages.join("\n"), &[words]);
+    assert!(ported.changes.iter().all(|change| !change.after.contains("warp32")));
+}
+
+#[test]
+fn the_runtime_comes_before_all_that_may_depend_on_it() {
+    let first = "#include <hip/hip_runtime.h>\n";
+    assert_eq!(
+        one("// Licence\n\n// Doc\nint a;\n"),
+        format!("// Licence\n\n{first}// Doc\nint a;\n")
+    );
+    assert_eq!(one("#define N 4\n#include <cuda_runtime.h>\n"), format!("{first}#define N 4\n"));
+    assert_eq!(one("#include <map>\n#include <cuda.h>\n"), format!("#include <map>\n{first}"));
+    assert_eq!(one("int a;\r\n"), "#include <hip/hip_runtime.h>\r\nint a;\r\n");
+    assert_eq!(port(&[("plain.cpp", "int a;\n"), ("plain.h", "int b;\n")]).changes, []);
+}
+
+#[test]
+fn dropped_branches_are_renamed_and_fenced_ones_are_not() {
+    let ported = one("void f() {
+#if CUDART_VERSION >= 13000
+  cudaFree(0);
+#endif
+#ifndef __HIP_PLATFORM_AMD__
+  cudaFree(1);
+#endif
+}
+");
+    has(&ported, &["hipFree(0)", "cudaFree(1)"]);
+}
+
+#[test]
+fn guards_are_followed_even_where_check_lets_them_pass() {
+    let ported = one("#ifndef __CUDACC__
+inline int max(int a, int b) { return a > b ? a : b; }
+#endif
+void f() {
+#if CUDART_VERSION < 4000
+  puts(\"too old\"); return;
+#endif
+}
+");
+    has(&ported, &["&& !defined(__HIPCC__)", "< 4000 && !defined(__HIP_PLATFORM_AMD__)"]);
+    let lost = "__global__ void k(int* v) {
+  v[0] = 1;
+#if __CUDA_ARCH__ >= 700
+  asm(\"red.add.s32 [%0], 1;\" :: \"l\"(v));
+#endif
+}
+";
+    is_reported(&[("k.cu", lost)], "leave out the code");
+}
+
+#[test]
+fn a_translated_route_keeps_cudas_names_and_gets_the_rest() {
+    let source = format!(
+        "#include <cuda_runtime.h>\n{SUM}{PER_32}void f(int* v) {{ runs<< <1, 64>> >(v); cudaFree(v); }}\n"
+    );
+    let ported = port(&[SETUP_PY, ("k.cu", &source)]);
+    assert_eq!(ported.remaining, []);
+    has(
+        &text(&ported, "k.cu"),
+        &["<cuda_runtime.h>", "cudaFree", "<<<1, 64>>>", "warp32::shfl_down"],
+    );
+}
+
+#[test]
+fn kernels_that_share_a_helper_share_a_width() {
+    let [runs, total] =
+        [PER_32, TOTAL].map(|kernel| format!("#include \"../lib/sum.cuh\"\n{kernel}"));
+    let ported = port(&[("lib/sum.cuh", SUM), ("a/runs.cu", &runs), ("b/total.cu", &total)]);
+    has(&text(&ported, "b/total.cu"), &["% warp32::size", "#include \"../lib/hiplint_warp.h\""]);
+    assert_eq!(ported.kernels_with_32_lanes, 2);
+    has(&one(&format!("{SUM}{TOTAL}")), &["warpSize / 2", "(__activemask(), v, d)"]);
+}
+
+#[test]
+fn a_width_is_followed_from_the_file_that_asks_for_it() {
+    let ported = port(&[
+        ("gpu.h", "extern int lanes;\nvoid start(int* v);\n"),
+        (
+            "init.cpp",
+            "#include \"gpu.h\"\nint lanes;\nvoid init(cudaDeviceProp& p) { lanes = p.warpSize; }\n",
+        ),
+        ("show.cpp", "void show(cudaDeviceProp& p) { printf(\"%d\", p.warpSize); }\n"),
+        (
+            "k.cu",
+            &format!(
+                "#include \"gpu.h\"\n{SUM}{PER_32}void start(int* v) {{ runs<<<1, 2 * lanes>>>(v); }}\n"
+            ),
+        ),
+    ]);
+    has(&text(&ported, "init.cpp"), &["lanes = warp32::size;"]);
+    has(&text(&ported, "show.cpp"), &["p.warpSize"]);
+}
+
+#[test]
+fn a_librarys_collective_is_given_its_width() {
+    let ported = one("#include <cub/cub.cuh>
+__global__ void k(int* v) {
+  using A = cub::WarpScan<Pair<int, int>>;
+  using B = cub::WarpLoad<int, 4>;
+  using C = cub::WarpReduce<int, 8>;
+  v[threadIdx.x / 32] = cub::LaneId() + WARP_SHFL(v[0], 1);
+}
+");
+    let pinned =
+        ["WarpScan<Pair<int, int>, 32>", "<int, 4, hipcub::WARP_LOAD_DIRECT, 32>", "<int, 8>"];
+    has(&ported, &pinned);
+    has(&ported, &["warp32::lane_id() + WARP_SHFL(v[0], 1, 32)"]);
+}
+
+#[test]
+fn what_cannot_keep_32_lanes_is_reported_and_left_alone() {
+    let with = |line: &str| format!("{SUM}{}", PER_32.replace("  if", &format!("  {line}\n  if")));
+    is_reported(&[("k.cu", &with("total = WarpReduceSum(total);"))], "takes no width");
+    is_reported(&[("k.cu", &with("total += cg::coalesced_threads().size();"))], "takes no width");
+    is_reported(
+        &[("k.cu", &with("if (threadIdx.x & 1) __syncwarp(); else __syncwarp();"))],
+        "two arms",
+    );
+}
+
+#[test]
+fn code_that_was_written_for_amd_keeps_its_width() {
+    let native = "#include <hip/hip_runtime.h>
+__global__ void k(int* v) { v[threadIdx.x / warpSize] = __popcll(__ballot(v[0])); }
+void f(int* v) { k<<<1, 96>>>(v); }
+";
+    assert_eq!(port(&[("k.hip", native)]).changes, []);
+}
+
+#[test]
+fn a_users_file_never_becomes_a_generated_header() {
+    let ported = port(&[("hiplint_warp.h", "// mine\n"), ("k.cu", &format!("{SUM}{PER_32}"))]);
+    assert_eq!(text(&ported, "hiplint_warp.h"), "// mine\n");
+    has(&text(&ported, "k.cu"), &["#include \"hiplint_warp_2.h\""]);
+    let project = project(&[("gpu.h", "// mine\n"), ("k.cu", "void f() { cudaFree(0); }\n")]);
+    assert!(!project.may_hold_compat_header("gpu.h"));
+    assert_eq!(text(&port_with(&project, Some("gpu.h")), "gpu.h"), "// mine\n");
+}
+
+#[test]
+fn the_compat_header_has_just_the_names_in_use_and_grows() {
+    let first = "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\nvoid f() { cudaFree(0); }\n";
+    let ported = port_with(&project(&[("src/a.cu", first)]), Some("gpu.h"));
+    has(
+        &text(&ported, "src/a.cu"),
+        &["#include \"../gpu.h\"\n#if", "hip_fp16.h>\n#else\n#include <cuda_fp16.h>", "cudaFree"],
+    );
+    let added =
+        [("b.cu".into(), Some("void g() { cudaSetDevice(0); cudaDeviceReset(); }\n".into()))];
+    let ported = port_with(&ported.project.with_changes(added), Some("gpu.h"));
+    assert_eq!(ported.remaining, []);
+    let aliases = "hip_runtime.h>
+#define cudaDeviceReset hipDeviceReset
+#define cudaFree hipFree
+#define cudaSetDevice hipSetDevice
+#else";
+    has(&text(&ported, "gpu.h"), &[aliases]);
+}
+
+#[test]
+fn a_header_that_was_left_out_needs_a_person() {
+    let project = project(&[("a.h", "cudaStream_t stream;\n"), ("a.cu", "#include \"a.h\"\n")]);
+    let ported = project.port(&["a.cu".into()], &PortOptions::default());
+    assert_eq!(text(&ported, "a.h"), "cudaStream_t stream;\n");
+    assert_eq!(&*ported.remaining[0].location.path, "a.h");
+}
+
+#[test]
+fn keeping_32_lanes_is_offered_after_the_native_width() {
+    let project = project(&[("k.cu", &format!("{SUM}{PER_32}"))]);
+    let findings = project.check(project.paths(), Some(FixLevel::Manual)).findings;
+    assert!(!findings.is_empty());
+    for finding in findings {
+        let fix = finding.fixes.last().unwrap();
+        assert_eq!((&*fix.title, fix.level), ("Keep 32-lane warps", FixLevel::Manual));
+        let mut rewrite = Rewrite::new(&project);
+        rewrite.apply(std::slice::from_ref(fix));
+        let fixed = rewrite.finish().project;
+        assert_eq!(fixed.check(fixed.paths(), None).findings, []);
+    }
+}
+
+/// What `port` has work to do on.
+const STATEMENTS: &[&str] = &[
+    "cudaFree(v);",
+    "if (cudaGetLastError() == cudaErrorNotReady) return;",
+    "v[0] = __shfl_sync(0xffffffff, v[1], 0);",
+    "v[threadIdx.x % 32] = warpSize;",
+    "v[1] = __popc(__ballot_sync(~0u, v[0]));",
+    "__syncwarp();",
+    "asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(v[2]));",
+    "f0<< <1, 64>> >(v);",
+    "f1(v);",
+    "v[3] = umin(v[0], v[1]);",
+    "cudaCtxResetPersistingL2Cache();",
+];
+/// What must come through as it is.
+const KEEPSAKES: &[&str] = &[
+    "/* cudaMalloc, warpSize, 温度 */",
+    "// __shfl_sync(0xffffffff, é, 0) <<<",
+    "puts(\"cudaFree <<< warpSize\");",
+    "puts(R\"(#include <cuda.h>)\");",
+    "cudaMyOwnThing(v)\t ;",
+];
+const CONDITIONS: &[&str] = &[
+    "#if __CUDA_ARCH__ >= 700",
+    "#ifdef __CUDACC__",
+    "#ifndef __HIP_PLATFORM_AMD__",
+    "#if CUDART_VERSION < 9000",
+    "#ifdef OPTION",
+];
+const PREAMBLES: &[&str] = &[
+    "",
+    "#include <cuda_runtime.h>",
+    "#define N 1\n#include \"cuda.h\" // why",
+    "#include <cub/cub.cuh>",
+];
+
+fn source() -> impl Strategy<Value = String> {
+    let line = || prop_oneof![3 => select(STATEMENTS), 1 => select(KEEPSAKES)];
+    let conditional = (select(CONDITIONS), line(), line())
+        .prop_map(|(test, then, otherwise)| format!("{test}\n{then}\n#else\n{otherwise}\n#endif"));
+    let body = prop::collection::vec(
+        prop_oneof![3 => line().prop_map(String::from), 1 => conditional],
+        0..5,
+    );
+    let functions =
+        prop::collection::vec((select(&["__global__", "__device__", ""][..]), body), 1..4);
+    (select(PREAMBLES), functions, select(&["\n", "\r\n"][..])).prop_map(
+        |(preamble, functions, end)| {
+            let functions = functions.iter().enumerate();
+            let code = functions.map(|(at, (side, body))| {
+                format!("{side} void f{at}(int* v) {{\n{}\n}}\n", body.join("\n"))
+            });
+            format!("{preamble}\n{}", code.collect::<String>()).replace('\n', end)
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_port_settles_and_keeps_the_bytes_outside_its_edits(source in source(), for_both: bool) {
+        let ported = port_with(&project(&[("k.cu", &source)]), for_both.then_some("gpu.h"));
+        let after = text(&ported, "k.cu");
+        let change = ported.changes.iter().find(|change| &*change.path == "k.cu").unwrap();
+        let mut replayed = source.clone();
+        for (span, text) in change.edits.iter().rev() {
+            replayed.replace_range(span.range(), text);
+        }
+        prop_assert_eq!(&replayed, &after);
+        for keepsake in KEEPSAKES {
+            prop_assert_eq!(after.matches(keepsake).count(), source.matches(keepsake).count());
+        }
+        let crlf = if source.contains('\r') { after.matches('\n').count() } else { 0 };
+        prop_assert_eq!(after.matches("\r\n").count(), crlf);
+    }
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace grid {
+#include "scan_steps.inl"
+}
