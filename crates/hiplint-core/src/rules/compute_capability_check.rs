@@ -55,12 +55,12 @@ fn check(checker: &mut Checker<'_>) {
         call.argument(position.checked_sub(1)?)?.tokens().last()?.variable()
     });
     let mut pending: Vec<Token<'_>> = fields.chain(queried.flat_map(Variable::uses)).collect();
-    let mut seen: FxHashSet<Token<'_>> = pending.iter().copied().collect();
+    let mut seen: FxHashSet<_> = pending.iter().map(|token| token.span()).collect();
     let mut decisions = Vec::new();
     while let Some(token) = pending.pop() {
         let Some(value) = token.node().map(widest_number) else { continue };
         decisions.extend(decision(file, value));
-        pending.extend(carriers(value).into_iter().filter(|&token| seen.insert(token)));
+        pending.extend(carriers(value).into_iter().filter(|token| seen.insert(token.span())));
     }
     decisions.sort_by_key(|node| node.span());
     decisions.dedup_by_key(|node| node.clause());

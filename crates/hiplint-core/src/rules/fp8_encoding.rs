@@ -1,6 +1,6 @@
 use hiplint_mappings::fp8::{self, Encoding};
+use hiplint_mappings::targets::Target;
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, TokenKind, Tokens};
-use rustc_hash::FxHashSet;
 
 use super::{Checker, declare_rule};
 use crate::facts::{Build, Builds, Side};
@@ -67,7 +67,7 @@ fn check(checker: &mut Checker<'_>) {
     let mut conversions = Vec::new();
     for Spelling { name, encoding, builds } in &spellings {
         let lacks_it =
-            |target: &_| fp8::only_encoding(*target).is_some_and(|only| only != *encoding);
+            |target: &&Target| fp8::only_encoding(target).is_some_and(|only| only != *encoding);
         let lacking: Builds = builds.targets().filter(lacks_it).map(Build::AmdDevice).collect();
         let is_swapped = *encoding == Encoding::Fnuz && fp8::encoding(name) == Some(Encoding::Ocp);
         for token in file.syntax().occurrences(name).filter(|_| is_swapped || !lacking.is_empty()) {
@@ -90,8 +90,8 @@ fn check(checker: &mut Checker<'_>) {
         }
     }
     conversions.sort_by_key(|(at, _)| at.span());
-    let mut reported: FxHashSet<Option<Item<'_>>> = FxHashSet::default();
-    for (at, message) in conversions.into_iter().filter(|(at, _)| reported.insert(at.item())) {
+    conversions.dedup_by_key(|(at, _)| at.item());
+    for (at, message) in conversions {
         checker.report(Severity::Warning, at, message);
     }
     if has(Encoding::Fnuz) {
