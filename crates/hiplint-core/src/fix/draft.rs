@@ -9,6 +9,8 @@ pub(super) struct Draft {
     /// `None` for a new file.
     original: Option<Arc<str>>,
     pieces: Vec<Piece>,
+    /// How many times it has been edited.
+    pub(super) rounds: usize,
 }
 
 enum Piece {
@@ -39,13 +41,18 @@ impl Piece {
 impl Draft {
     pub(super) fn new(original: Option<Arc<str>>) -> Self {
         let whole = original.as_ref().map(|text| Piece::Kept((0..text.len()).into()));
-        Self { original, pieces: whole.into_iter().collect() }
+        Self { original, pieces: whole.into_iter().collect(), rounds: 0 }
+    }
+
+    pub(super) fn original_len(&self) -> usize {
+        self.original.as_ref().map_or(0, |text| text.len())
     }
 
     /// The edits are against the present text, sorted, and do not overlap.
     pub(super) fn apply(&mut self, edits: &[(Span, String)]) {
         let mut rest = VecDeque::from(std::mem::take(&mut self.pieces));
         let mut at = 0;
+        self.rounds += 1;
         for (span, text) in edits {
             move_front(&mut rest, span.start - at, &mut self.pieces);
             move_front(&mut rest, span.len(), &mut Vec::new());
@@ -66,7 +73,7 @@ impl Draft {
 
     pub(super) fn into_change(self, path: FilePath) -> Option<FileChange> {
         let after: Arc<str> = self.text().into();
-        let end = Span::at(self.original.as_ref().map_or(0, |text| text.len() as u32));
+        let end = Span::at(self.original_len() as u32);
         let (mut edits, mut added, mut kept_to) = (Vec::new(), String::new(), 0);
         for piece in self.pieces.into_iter().chain([Piece::Kept(end)]) {
             match piece {

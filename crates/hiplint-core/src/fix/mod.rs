@@ -14,7 +14,7 @@ use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project};
 /// Fixes that overlap wait for the next round. Real code needs two or three.
 const MAX_ROUNDS: usize = 32;
 /// Each round checks the files again, which for a very large one takes a while.
-const MAX_ROUNDS_IF_LARGE: usize = 6;
+const MAX_ROUNDS_IF_LARGE: usize = 4;
 const LARGE_BYTES: usize = 1 << 19;
 
 /// A project with fixes applied in memory.
@@ -108,17 +108,21 @@ impl Rewrite {
 
     /// Asks for fixes and applies them, until that changes nothing.
     pub fn settle(&mut self, mut fixes_for: impl FnMut(&Project) -> Vec<Fix>) {
-        for round in 1..=MAX_ROUNDS {
-            let fixes = fixes_for(&self.project);
-            let is_large = |edit: &Edit| {
-                self.project.text(&edit.location.path).is_some_and(|text| text.len() > LARGE_BYTES)
-            };
-            let is_last = round >= MAX_ROUNDS_IF_LARGE
-                && fixes.iter().flat_map(|fix| fix.edits.first()).any(is_large);
-            if !self.apply(&fixes) || is_last {
+        for _ in 0..MAX_ROUNDS {
+            let mut fixes = fixes_for(&self.project);
+            fixes.retain(|fix| self.has_time_for(fix));
+            if !self.apply(&fixes) {
                 break;
             }
         }
+    }
+
+    /// False once a very large file that the fix edits has had its share of rounds.
+    pub(crate) fn has_time_for(&self, fix: &Fix) -> bool {
+        let draft = fix.edits.first().and_then(|edit| self.drafts.get(&edit.location.path));
+        draft.is_none_or(|draft| {
+            draft.rounds < MAX_ROUNDS_IF_LARGE || draft.original_len() < LARGE_BYTES
+        })
     }
 
     /// Applies each fix that overlaps no earlier one, and returns whether any text changed.

@@ -6,7 +6,6 @@ use hiplint_mappings::names::Kind;
 use hiplint_syntax::ItemKind;
 use rustc_hash::FxHashSet;
 
-use super::generated::relative_include;
 use crate::facts::names::{Entry, Symbol, Use};
 use crate::{Edit, File, FilePath, Location, Project, Span, edits};
 
@@ -30,7 +29,7 @@ pub(super) fn edits<'p>(project: &'p Project, files: &[File<'p>], header: &FileP
         uses.retain(|used| used.presence.on_nvidia());
         is_needed |= !uses.is_empty() || file.has_extension(&["cu"]);
         aliases.extend(uses.iter().filter_map(|used| alias(used.symbol)));
-        let include = relative_include(file, header);
+        let include = edits::quoted_path(file.folder(), header);
         let mut has_it =
             file.includes().any(|(_, own)| own.is_some_and(|own| own.path() == header));
         let includes: Vec<&Use<'p>> = uses.iter().filter(|used| used.symbol.is_header()).collect();

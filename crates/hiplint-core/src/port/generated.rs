@@ -11,14 +11,6 @@ pub(super) fn common_folder<'p>(mut files: impl Iterator<Item = File<'p>>) -> St
     common.iter().flat_map(|folder| [folder, "/"]).collect()
 }
 
-/// `"../gpu.h"`, which a compiler finds with no flag.
-pub(super) fn relative_include(from: File<'_>, header: &str) -> String {
-    let own = folders(from.path());
-    let shared = shared_len(&own, &folders(header));
-    let below: Vec<&str> = header.split('/').skip(shared).collect();
-    format!("\"{}{}\"", "../".repeat(own.len() - shared), below.join("/"))
-}
-
 fn folders(path: &str) -> Vec<&str> {
     path.rsplit_once('/').map_or(Vec::new(), |(folder, _)| folder.split('/').collect())
 }

@@ -134,7 +134,8 @@ impl Port<'_> {
         }
         let mut fixes = Vec::new();
         for finding in findings {
-            if let Some(fix) = chosen_fix(&project, &finding, &plan.left_alone) {
+            let fix = chosen_fix(&project, &finding, &plan.left_alone);
+            if let Some(fix) = fix.filter(|fix| self.rewrite.has_time_for(fix)) {
                 fixes.push((finding.rule, fix.clone()));
             }
         }

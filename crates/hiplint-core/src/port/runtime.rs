@@ -3,7 +3,6 @@
 use hiplint_mappings::headers;
 use hiplint_syntax::Include;
 
-use super::generated::relative_include;
 use crate::{Edit, File, FilePath, Route, Span, edits};
 
 const HIP_RUNTIME: &str = "hip/hip_runtime.h";
@@ -22,7 +21,7 @@ pub(super) fn edits(file: File<'_>, compat_header: Option<&FilePath>) -> Vec<Edi
     };
     let lines = match (file.route(), compat_header) {
         (Route::Cuda, Some(header)) if file.project().file(header).is_some() => {
-            let header = relative_include(file, header);
+            let header = edits::quoted_path(file.folder(), header);
             return first_of_all(file, &header);
         }
         (Route::Cuda, None) => return first_of_all(file, &format!("<{HIP_RUNTIME}>")),

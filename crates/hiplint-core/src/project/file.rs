@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use hiplint_syntax::{Item, Located, Skim, SourceFile};
+use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile};
 
 use super::{Entry, FileId, NameHash, Project};
 use crate::facts::{SnapshotFacts, TextFacts};
@@ -12,6 +12,7 @@ use crate::{FileKind, FilePath, MAX_FILE_BYTES, Settings, Span};
 
 /// Each use of a name is held against each of its definitions, so their number needs a bound.
 const MAX_NAMESAKES: usize = 128;
+const MAX_MACRO_NAMESAKES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct File<'p> {
@@ -131,6 +132,10 @@ impl<'p> File<'p> {
             .map(|&(_, item)| syntax.item(item as usize))
             .filter(move |item| item.name().is_some_and(|own| own.is(name)))
             .take(MAX_NAMESAKES)
+            .scan(0, |macros, item| {
+                *macros += usize::from(item.kind() == ItemKind::Macro);
+                (*macros <= MAX_MACRO_NAMESAKES).then_some(item)
+            })
     }
 
     /// Whether it may `#define` the name, judged without lexing it.

@@ -75,6 +75,7 @@ fn check_labels<'p>(checker: &mut Checker<'p>) {
         let rivals = earlier.entry((switch, code.number)).or_default();
         let clash = rivals
             .iter()
+            .rev()
             .take(MOST_RIVALS)
             .filter(|rival| !rival.name.is(name.text()))
             .find_map(|&rival| Some((rival, severity(file, rival.name, name)?)));
@@ -90,7 +91,7 @@ fn check_labels<'p>(checker: &mut Checker<'p>) {
             "`{own}` and `{other}` are both {value} on AMD GPUs, so the HIP build fails on a duplicate `case`"
         );
         let mut report = checker.report(severity, name, message);
-        report.related(rival.name, "The first label");
+        report.related(rival.name, "The other label");
         for alias in [rival.alias, label.alias].into_iter().flatten().filter_map(Item::name) {
             report.related(alias, format!("`{}` is mapped here", alias.text()));
         }

@@ -64,6 +64,9 @@ fn check(checker: &mut Checker<'_>) {
 
 /// The comparison's operator or the `case`, past any parentheses and a cast around the number.
 fn operator_beside(number: Token<'_>) -> Option<Token<'_>> {
+    if number.follows(",") && number.precedes(",") {
+        return None;
+    }
     let is_operator =
         |token: &Token<'_>| matches!(token.text(), "==" | "!=" | "<" | ">" | "<=" | ">=");
     let (mut before, mut after) = (number.previous()?, number.next());

@@ -31,9 +31,7 @@ pub(super) fn decide<'p>(
     is_unported: bool,
 ) -> Verdict<'p> {
     let is_raised = |rule: &str| {
-        findings
-            .iter()
-            .any(|f| f.rule.name == rule && f.severity > Severity::Info && reach.holds(f))
+        reach.findings(findings).any(|f| f.rule.name == rule && f.severity > Severity::Info)
     };
     if group.sites.iter().any(|site| site.kind == Kind::Pinned) || is_raised("hardcoded-warp-size")
     {

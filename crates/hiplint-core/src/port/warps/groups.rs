@@ -123,20 +123,32 @@ impl<'p> Reach<'p> {
                 && is_for_amd(file, number)
                 && (divides || name.is_some_and(is_about_lanes))
         };
-        let tokens = self.items.iter().flat_map(|item| item.tokens().iter());
+        let items = self.items.iter().filter(|item| !item.is_too_long());
+        let tokens = items.flat_map(|item| item.tokens().iter());
         let numbers = tokens.filter(|token| token.kind() == TokenKind::Number);
         numbers
             .filter(|n| literal::integer(n.text()).is_some_and(|n| matches!(n.value, 63 | 64)))
             .find(counts_lanes)
     }
 
-    pub(super) fn covers(&self, location: &Location) -> bool {
-        let spans = self.spans.get(&*location.path);
-        spans.is_some_and(|spans| spans.iter().any(|span| span.contains(location.span.start)))
+    /// Those of `sorted` whose places are in its code, in no order.
+    pub(super) fn among<'s, T>(
+        &self,
+        sorted: &'s [T],
+        place: fn(&T) -> &Location,
+    ) -> impl Iterator<Item = &'s T> {
+        let spans =
+            self.spans.iter().flat_map(|(&path, spans)| spans.iter().map(move |span| (path, span)));
+        spans.flat_map(move |(path, span)| {
+            let before = |at| {
+                sorted.partition_point(|it| (&*place(it).path, place(it).span.start) < (path, at))
+            };
+            &sorted[before(span.start)..before(span.end)]
+        })
     }
 
-    pub(super) fn holds(&self, finding: &Finding) -> bool {
-        self.covers(&finding.location)
+    pub(super) fn findings<'f>(&self, sorted: &'f [Finding]) -> impl Iterator<Item = &'f Finding> {
+        self.among(sorted, |finding| &finding.location)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The support header, which gives every GPU 32-lane warps, and the includes that find it.
 
 use crate::facts::warp::support::{FILE_STEM, NAMESPACE, is_its_text};
-use crate::port::generated::{common_folder, relative_include};
+use crate::port::generated::common_folder;
 use crate::port::runtime::at_the_top;
 use crate::{Edit, File, FileKind, FilePath, Location, Project, Span, edits};
 
@@ -31,7 +31,7 @@ pub(super) fn bring_to(project: &Project, edits: &[Edit]) -> Vec<Edit> {
     let existing = project.files_of_kind(FileKind::Source).find(|file| file.is_support_header());
     let path = existing.map_or_else(|| new_path(project, &files), |header| header.path().clone());
     let includes = needs.iter().map(|&(file, first_use)| {
-        let line = format!("#include {}\n", relative_include(file, &path));
+        let line = format!("#include {}\n", edits::quoted_path(file.folder(), &path));
         // A macro that is defined above an include may be used in that header.
         let usual = edits::insert_in_preamble(file, &line);
         if usual.location.span.start <= first_use { usual } else { at_the_top(file, &line) }

@@ -141,16 +141,23 @@ impl Project {
             .retain(|group| group.members.iter().any(|&item| files.contains(&self.file_of(item))));
         let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
         let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
+        let mut spots: Vec<(Location, usize)> = (wanting.iter())
+            .flat_map(|&at| places(&findings[at]).into_iter().map(move |place| (place, at)))
+            .collect();
+        spots.sort();
+        let mut concerned = vec![Vec::new(); findings.len()];
+        for (group, reach) in reaches.iter().enumerate() {
+            reach.among(&spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
+        }
         for at in wanting {
-            let places = places(&findings[at]);
-            let concerned =
-                (0..groups.len()).filter(|&g| places.iter().any(|place| reaches[g].covers(place)));
-            let fix = made.entry(concerned.collect()).or_insert_with_key(|concerned| {
-                let edits = concerned
-                    .iter()
-                    .map(|&g| pin::edits(self, &groups[g], &reaches[g], findings).ok());
-                with_support(self, edits.collect::<Option<Vec<_>>>()?.concat())
-            });
+            concerned[at].dedup();
+            let fix =
+                made.entry(std::mem::take(&mut concerned[at])).or_insert_with_key(|concerned| {
+                    let edits = concerned
+                        .iter()
+                        .map(|&g| pin::edits(self, &groups[g], &reaches[g], findings).ok());
+                    with_support(self, edits.collect::<Option<Vec<_>>>()?.concat())
+                });
             findings[at].fixes.extend(fix.clone());
         }
     }

@@ -37,9 +37,8 @@ pub(super) fn edits<'p>(
     reach: &Reach<'p>,
     findings: &[Finding],
 ) -> Result<Vec<Edit>, Obstacle> {
-    let is_wait =
-        |finding: &&Finding| finding.rule.name == "divergent-wait" && reach.holds(finding);
-    if let Some(wait) = findings.iter().find(is_wait) {
+    let waits = reach.findings(findings).filter(|finding| finding.rule.name == "divergent-wait");
+    if let Some(wait) = waits.min_by_key(|wait| &wait.location) {
         return Err(Obstacle { location: wait.location.clone(), reason: None });
     }
     if let Some(wide) = reach.count_of_64(project) {

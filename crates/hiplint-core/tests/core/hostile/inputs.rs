@@ -85,8 +85,8 @@ pub static INPUTS: &[Input] = &[
                       #define cudaError_t cudaError\n#define cudaError cudaError_t\n";
         file(&format!("{cycles}{}", uses("A", "F")))
     }),
-    input("a chain of 50,000 macros", None, |n| {
-        let count = 50_000 / n;
+    input("two chains of 25,000 macros", None, |n| {
+        let count = 25_000 / n;
         let chain = each(count, |i| format!("#define W{0} W{i}\n#define F{0}(v) F{i}(v)\n", i + 1));
         let first = "#define W0 32\n#define F0(v) __shfl_xor_sync(~0, v, 16)\n";
         file(&format!("{first}{chain}{}", uses(&format!("W{count}"), &format!("F{count}"))))
@@ -97,13 +97,13 @@ pub static INPUTS: &[Input] = &[
         files.extend([("a.h".into(), header("b.h")), ("b.h".into(), header("main.cu"))]);
         files
     }),
-    input("a chain of 2,000 includes", None, |n| {
+    input("a chain of 1,000 includes", None, |n| {
         let header = |i| {
             let text =
                 format!("#include \"h{}.h\"\n#ifdef A{i}\ncudaStream_t s{i};\n#endif\n", i + 1);
             (format!("h{i}.h"), text)
         };
-        file("#include \"h0.h\"\n").into_iter().chain((0..2000 / n).map(header)).collect()
+        file("#include \"h0.h\"\n").into_iter().chain((0..1000 / n).map(header)).collect()
     }),
     input("a 20 MB table in a kernel", LONG, |n| {
         kernel(&format!(

@@ -2,7 +2,7 @@
 
 mod inputs;
 
-use hiplint_core::{Finding, FixLevel, Project};
+use hiplint_core::{Finding, FixLevel, PortOptions, Project};
 
 use self::inputs::{CANARY, INPUTS, Input};
 
@@ -32,6 +32,13 @@ fn survives(input: &Input) {
 
     let fixed = project.fix(project.paths(), FixLevel::Unsafe).project;
     assert!(fixed.text("main.cu").is_some_and(|text| !text.contains("== 700")), "{}", input.name);
+
+    let ported = project.port(project.paths(), &PortOptions::default());
+    assert_eq!(ported.panics, [], "{}", input.name);
+    let is_told = ported.remaining.iter().any(|finding| finding.rule.name == "not-analyzed");
+    assert_eq!(is_told, input.skips.is_some(), "{}: after the port", input.name);
+    let text = ported.project.text("main.cu").unwrap_or_default();
+    assert!(text.contains("code == hipErrorIllegalAddress"), "{}: not ported", input.name);
 }
 
 #[test]
