@@ -245,7 +245,7 @@ impl Outline {
     }
 
     fn variables(&mut self, head: &Head<'_>, tokens: Tokens<'_>, declaration: &Declaration<'_>) {
-        let mut start = tokens.start;
+        let (mut start, no_head) = (tokens.start, Head::default());
         for declarator in &declaration.declarators {
             let own_tokens = tokens.file.run(start..declarator.rest.end);
             start = own_tokens.end;
@@ -254,7 +254,8 @@ impl Outline {
                 value: declarator.initializer().map(Tokens::range),
                 ..item(ItemKind::Variable, own_tokens, Some(declarator.name))
             };
-            self.push(head, variable);
+            let is_first = own_tokens.start == tokens.start;
+            self.push(if is_first { head } else { &no_head }, variable);
         }
     }
 }

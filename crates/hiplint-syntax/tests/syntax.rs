@@ -190,11 +190,15 @@ proptest! {
 }
 
 #[test]
-fn a_clause_ends_with_a_function_that_lacks_a_brace() {
-    let file = file("r(){s o{{\n};}");
-    let function = file.items().next().unwrap();
-    let spans: Vec<_> = function.clauses().map(|clause| clause.tokens().span()).collect();
-    assert!(!spans.is_empty() && spans.iter().all(|&span| function.tokens().span().covers(span)));
+fn the_clauses_of_broken_code_stay_within_their_items() {
+    for text in ["r(){s o{{\n};}", "template<i l=5>_ a,o"] {
+        let file = file(text);
+        let clauses: Vec<_> = file.items().flat_map(|item| item.clauses()).collect();
+        assert!(!clauses.is_empty(), "{text}");
+        for clause in clauses {
+            assert!(clause.item().tokens().span().covers(clause.tokens().span()), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -13,8 +13,10 @@ use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project};
 
 /// Fixes that overlap wait for the next round. Real code needs two or three.
 const MAX_ROUNDS: usize = 32;
-/// Each round checks the files again, which for a very large one takes a while.
-const MAX_ROUNDS_IF_LARGE: usize = 4;
+/// Fewer, so that fixes which lead to each other without end leave a port time for its renames.
+const ROUNDS_PER_FILE: usize = 24;
+/// Each round checks the file again, which for a very large one takes a while.
+const ROUNDS_PER_LARGE_FILE: usize = 5;
 const LARGE_BYTES: usize = 1 << 19;
 
 /// A project with fixes applied in memory.
@@ -117,12 +119,14 @@ impl Rewrite {
         }
     }
 
-    /// False once a very large file that the fix edits has had its share of rounds.
+    /// False once a file that the fix edits has had its share of rounds.
     pub(crate) fn has_time_for(&self, fix: &Fix) -> bool {
         let draft = fix.edits.first().and_then(|edit| self.drafts.get(&edit.location.path));
-        draft.is_none_or(|draft| {
-            draft.rounds < MAX_ROUNDS_IF_LARGE || draft.original_len() < LARGE_BYTES
-        })
+        let share = |draft: &Draft| match draft.original_len() {
+            ..LARGE_BYTES => ROUNDS_PER_FILE,
+            _ => ROUNDS_PER_LARGE_FILE,
+        };
+        draft.is_none_or(|draft| draft.rounds < share(draft))
     }
 
     /// Applies each fix that overlaps no earlier one, and returns whether any text changed.
