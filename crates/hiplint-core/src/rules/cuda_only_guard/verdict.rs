@@ -124,7 +124,7 @@ impl<'p> Guard<'p> {
         let is_lost = function.is_some()
             && self.lost.does_work()
             && self.taken.is_stub()
-            && !self.lost.returns();
+            && !self.lost.jumps();
         is_lost
             .then(|| (Severity::Warning, "AMD builds leave out the code that it guards".to_owned()))
     }
