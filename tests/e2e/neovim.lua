@@ -158,8 +158,10 @@ test('the health check and the help page', function()
   local copy = vim.fn.tempname()
   vim.fn.mkdir(copy .. '/doc', 'p')
   assert(vim.uv.fs_copyfile(plugin .. '/doc/hiplint.txt', copy .. '/doc/hiplint.txt'))
-  vim.opt.runtimepath:append(copy)
   vim.cmd.helptags(copy .. '/doc')
+  -- The tags are committed, since plugin managers build them only at a repository's top.
+  local is_fresh = vim.deep_equal(vim.fn.readfile(copy .. '/doc/tags'), vim.fn.readfile(plugin .. '/doc/tags'))
+  assert(is_fresh, 'run :helptags editors/neovim/doc')
   vim.cmd.help('hiplint-settings')
   assert(has(vim.api.nvim_get_current_line(), 'SETTINGS'))
 end)
@@ -168,8 +170,7 @@ test('the one file is enough', function()
   local config = vim.fn.tempname()
   vim.fn.mkdir(config .. '/nvim/lsp', 'p')
   assert(vim.uv.fs_copyfile(plugin .. '/lsp/hiplint.lua', config .. '/nvim/lsp/hiplint.lua'))
-  local init = { "vim.filetype.add({ extension = { hip = 'hip' } })", "vim.lsp.enable('hiplint')" }
-  vim.fn.writefile(init, config .. '/nvim/init.lua')
+  vim.fn.writefile({ "vim.lsp.enable('hiplint')" }, config .. '/nvim/init.lua')
   local probe = 'lua os.exit(vim.wait(20000, function() return #vim.diagnostic.get(0) > 0 end) and 0 or 1)'
   local command = { vim.v.progpath, '--headless', '-n', '-i', 'NONE', project .. '/reduce.hip', '-c', probe }
   vim.fn.writefile(vim.fn.readfile(repository .. '/tests/e2e/project/reduce.hip'), project .. '/reduce.hip')

@@ -25,11 +25,10 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// The findings that stand in the document.
+    /// The findings whose own or related location is in the document.
     pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
-        let mut checked = self.project.check(std::slice::from_ref(&self.path), fixes);
+        let checked = self.project.check(std::slice::from_ref(&self.path), fixes);
         self.log_panics(&checked.panics);
-        checked.findings.retain(|finding| finding.location.path == self.path);
         checked.findings
     }
 

@@ -2,6 +2,14 @@
 -- configuration folder, and call `vim.lsp.enable('hiplint')`.
 
 vim.filetype.add({ extension = { hip = 'hip', hu = 'hip' } })
+-- Neovim 0.11 reads this file only after it has guessed the first buffer's type.
+vim.schedule(function()
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.bo[buffer].filetype == 'conf' and vim.api.nvim_buf_get_name(buffer):match('%.hip$') then
+      vim.bo[buffer].filetype = 'hip'
+    end
+  end
+end)
 
 local TIMEOUT_MS = 3000
 

@@ -18,10 +18,11 @@ pub fn at(session: &Session, analysis: &Analysis, range: Range) -> Result<Vec<Co
         return Ok(Vec::new());
     }
     let lines = analysis.lines();
+    let range_of = |finding: &Finding| lines.range(diagnostics::place(analysis, finding));
     let mut findings = analysis.findings(Some(FixLevel::Manual));
-    findings.retain(|finding| is_near(lines.range(finding.location.span)));
+    findings.retain(|finding| is_near(range_of(finding)));
     findings.sort_by_key(|finding| {
-        let found = lines.range(finding.location.span);
+        let found = range_of(finding);
         found.end < range.start || range.end < found.start
     });
 

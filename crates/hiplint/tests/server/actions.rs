@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::editor::{Editor, codes, full_edits};
+use crate::editor::{Editor, codes, full_edits, range};
 use crate::text::{after, change_of};
 use crate::{ERROR_NAME, ERROR_NAME_FIXED, ERROR_RULE, WARP, WARP_RULE};
 
@@ -112,4 +112,22 @@ fn a_fix_across_files_fits_the_newest_text_of_each() {
     let unsaved = format!("\n\n\n{CALLER}");
     editor.open_as("a.hip", "hip", &unsaved);
     assert_fits(&mut editor, &unsaved, json!(1));
+}
+
+#[test]
+fn a_fault_in_a_headers_macro_is_shown_and_mended_from_its_use() {
+    let header = "// sizes\n#define LANES 32\n";
+    let source = format!("#include \"sizes.h\"\n{}", WARP.replace("32", "LANES"));
+    let mut editor = Editor::start(&[("sizes.h", header), ("a.hip", &source)], full_edits());
+    editor.open("a.hip");
+    let found = editor.published("a.hip", 1);
+    assert_eq!(codes(&found), [WARP_RULE]);
+    assert_eq!(found[0]["range"], range((3, 20), (3, 25)));
+    assert!(found[0]["message"].as_str().unwrap().starts_with("sizes.h:2: "));
+    let origin = json!({ "uri": editor.uri("sizes.h"), "range": range((1, 14), (1, 16)) });
+    assert_eq!(found[0]["relatedInformation"][0]["location"], origin);
+
+    let suppress = editor.actions("a.hip", 3, Some("quickfix")).pop().unwrap();
+    editor.open_as("sizes.h", "cpp", &after(&suppress, "sizes.h", header));
+    assert!(editor.published("a.hip", 1).is_empty());
 }
