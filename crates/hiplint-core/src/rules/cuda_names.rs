@@ -3,11 +3,25 @@
 use std::collections::BTreeMap;
 
 use hiplint_mappings::stand_ins;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::facts::names::{Compiled, Fate, Symbol, Use, conditions_around};
 use crate::{File, Fix, FixLevel, Route, Severity};
+
+/// More faults than this, in a file that no build is seen to compile, show that it is not ported.
+const MAX_DOUBTFUL_USES: usize = 16;
+
+/// The uses that are worth a finding.
+fn faulty<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
+    let mut uses = file.compiled_on_amd(uses);
+    let doubtful = uses.iter().filter(|(_, compiled)| *compiled == Compiled::IfFileIsBuilt);
+    if doubtful.count() > MAX_DOUBTFUL_USES && file.route() != Route::Cuda {
+        let mut seen = FxHashSet::default();
+        uses.retain(|(used, _)| seen.insert(used.symbol.text));
+    }
+    uses
+}
 
 /// Whether HIP has the symbol under a name that nothing on the file's route gives it.
 pub(super) fn is_untranslated(file: File<'_>, symbol: Symbol<'_>) -> bool {
@@ -36,7 +50,7 @@ pub(super) fn report_missing<'p>(
 ) {
     let file = checker.file;
     let mut advice = FxHashMap::default();
-    let uses = file.compiled_on_amd(uses);
+    let uses = faulty(file, uses);
     let stand_ins: BTreeMap<&str, String> = (uses.iter().map(|(used, _)| used.symbol.text))
         .filter_map(|name| Some((name, stand_ins::definition(name)?)))
         .collect();
@@ -64,7 +78,7 @@ pub(super) fn report_missing<'p>(
 /// Reports uses that HIP spells otherwise, in a file that is built for AMD.
 pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>]) {
     let file = checker.file;
-    let mut uses = file.compiled_on_amd(uses);
+    let mut uses = faulty(file, uses);
     // Its author has told the releases apart.
     uses.retain(|&(used, _)| {
         !matches!(file.fate(used.symbol), Fate::TranslatedFrom(_))

@@ -126,12 +126,12 @@ fn nothing_is_nvidia_only_without_a_hip_build_or_where_cuda_means_any_gpu() {
 fn weak_evidence_does_not_send_cuda_to_hip() {
     let build = "include(Checks)\nfind_package(hip)\nif(NOT USE_ROCM)\n if(ROCM_FOUND)\n set(USE_ROCM ON)\n endif()\nendif()\n\
                  if(USE_CUDA)\n add_subdirectory(green)\nendif()\n\
-                 if(WITH_EXTRAS)\n set_source_files_properties(extra.cu PROPERTIES LANGUAGE ${GPU})\nendif()";
+                 if(WITH_EXTRAS)\n set_source_files_properties(extra.cu PROPERTIES LANGUAGE ${GPU})\nif(USE_HIP)\n add_library(more more.cu)\nendif()\nendif()";
     let module =
         "file(GLOB_RECURSE ALL *.cu)\nset_source_files_properties(${ALL} PROPERTIES LANGUAGE HIP)";
     assert_routes(
         &[("CMakeLists.txt", build), ("cmake/Checks.cmake", module), ("green/CMakeLists.txt", "")],
-        &[("green/a.cu", CUDA, NvidiaOnly), ("extra.cu", CUDA, Cuda)],
+        &[("green/a.cu", CUDA, NvidiaOnly), ("extra.cu", CUDA, Cuda), ("more.cu", CUDA, Cuda)],
     );
 }
 

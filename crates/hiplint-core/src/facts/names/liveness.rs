@@ -84,9 +84,9 @@ impl<'p> File<'p> {
         let here = match (presence.on_amd(), presence.sure.meets(Builds::AMD)) {
             _ if self.route() == Route::NvidiaOnly => return Compiled::Never,
             (false, _) => return Compiled::Never,
+            _ if !self.is_surely_built() => Compiled::IfFileIsBuilt,
             (true, false) => Compiled::WithSomeOptions,
-            (true, true) if self.is_surely_built() => Compiled::Always,
-            (true, true) => Compiled::IfFileIsBuilt,
+            (true, true) => Compiled::Always,
         };
         let in_macro = token.directive().and_then(|_| token.item()).filter(|_| depth > 0);
         let Some(item) = in_macro else { return here };

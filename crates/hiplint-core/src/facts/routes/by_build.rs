@@ -124,9 +124,10 @@ impl<'p> Evidence<'p> {
             let is_for_amd = mention.gate.only() == Some(Vendor::Amd);
             let is_plain = mention.precision == Precision::Plain;
             let is_for_both = build.script.compiles_as_hip && mention.gate.amd == Some(true);
-            let is_named = mention.as_hip && mention.gate.amd.unwrap_or(!is_plainly_cuda);
+            let is_built = mention.gate.amd.unwrap_or(!is_plainly_cuda);
             !mention.removes
-                && (is_named || is_for_both || (is_for_amd && is_plain))
+                && is_built
+                && (mention.as_hip || is_for_both || (is_for_amd && is_plain))
                 && self.has_hip()
         })?;
         let path = build.file.path();
