@@ -22,7 +22,7 @@ pub struct Report {
     clean_files: usize,
     libraries: Vec<LibraryRow>,
     /// The summary of each rule that has findings.
-    rules: BTreeMap<&'static str, String>,
+    rules: BTreeMap<&'static str, &'static str>,
     findings: Vec<Entry>,
     texts: Vec<String>,
 }
@@ -41,10 +41,6 @@ impl Report {
         });
         let checked: Vec<String> = checked.collect();
         let mut texts = Texts::default();
-        let mut rules = BTreeMap::new();
-        for Shown { finding, .. } in shown {
-            rules.entry(finding.rule.name).or_insert_with(|| finding.rule.summary().to_string());
-        }
         Self {
             project: base.file_name().unwrap_or(base.as_os_str()).to_string_lossy().into_owned(),
             version: env!("CARGO_PKG_VERSION"),
@@ -52,7 +48,7 @@ impl Report {
             files: checked.len(),
             clean_files: checked.iter().filter(|name| !with_findings.contains(&***name)).count(),
             libraries: libraries(projects),
-            rules,
+            rules: shown.iter().map(|s| (s.finding.rule.name, s.finding.rule.summary())).collect(),
             findings: shown
                 .iter()
                 .map(|s| Entry::new(s, unported.effort_of(s), &mut texts))

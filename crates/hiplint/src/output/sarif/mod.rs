@@ -66,7 +66,7 @@ fn describe(rule: &Rule) -> Value {
     let opening = if opening.is_empty() { summary.to_string() } else { opening.join(" ") };
     json!({
         "id": rule.name,
-        "shortDescription": {"text": cut(&summary)},
+        "shortDescription": {"text": cut(summary)},
         "fullDescription": {"text": cut(&opening.replace('\n', " "))},
         "help": {"text": docs, "markdown": docs},
         "properties": {"tags": ["portability"]},
