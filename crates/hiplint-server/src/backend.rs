@@ -20,13 +20,15 @@ use crate::session::{self, Session};
 use crate::settings::EditorSettings;
 use crate::{actions, hints, uri, watching};
 
-/// More requests than this wait for a turn, and cost nothing if they are cancelled before it.
-const REQUESTS_AT_ONCE: usize = 3;
+/// More requests of a kind than this wait for a turn, and cost nothing if they are cancelled before it.
+const REQUESTS_AT_ONCE: usize = 2;
 
 pub struct Backend {
     client: Client,
     started: OnceLock<Started>,
-    turns: Arc<Semaphore>,
+    /// For requests that only read. A port can be slow, so it must not hold them up.
+    query_turns: Arc<Semaphore>,
+    action_turns: Arc<Semaphore>,
 }
 
 struct Started {
@@ -41,12 +43,13 @@ pub struct ExplainParams {
 
 impl Backend {
     pub fn new(client: Client) -> Self {
-        Self { client, started: OnceLock::new(), turns: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)) }
+        let turns = || Arc::new(Semaphore::new(REQUESTS_AT_ONCE));
+        Self { client, started: OnceLock::new(), query_turns: turns(), action_turns: turns() }
     }
 
     /// `hiplint/explain`: Markdown on a rule, a name, or an error's number or message.
     pub async fn explain(&self, params: ExplainParams) -> Result<Option<String>> {
-        self.compute(move |_| {
+        self.compute(&self.query_turns, move |_| {
             let pages: Vec<_> = explain::find(&params.query).iter().map(Topic::markdown).collect();
             Ok((!pages.is_empty()).then(|| pages.join("\n")))
         })
@@ -89,9 +92,10 @@ impl Backend {
     /// Runs a job off the message thread. A panic fails this request alone.
     async fn compute<T: Send + 'static>(
         &self,
+        turns: &Arc<Semaphore>,
         job: impl FnOnce(&Session) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (session, turn) = (self.session().clone(), self.turns.clone().acquire_owned().await);
+        let (session, turn) = (self.session().clone(), turns.clone().acquire_owned().await);
         let job = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             job(&session)
@@ -104,11 +108,12 @@ impl Backend {
     /// Answers a request whose positions are in the document's present text. `None` if it is not open.
     async fn answer<T: Send + 'static>(
         &self,
+        turns: &Arc<Semaphore>,
         uri: &Uri,
         job: impl FnOnce(&Session, &Analysis) -> Result<Option<T>> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(asked) = self.session().document(uri) else { return Ok(None) };
-        self.compute(move |session| match session.projects.analysis(session, &asked.uri) {
+        self.compute(turns, move |session| match session.projects.analysis(session, &asked.uri) {
             Some(analysis) if Arc::ptr_eq(&analysis.document, &asked) => job(session, &analysis),
             Some(_) => Err(Error::content_modified()),
             None => Ok(None),
@@ -201,7 +206,9 @@ impl LanguageServer for Backend {
         params: DocumentDiagnosticParams,
     ) -> Result<DocumentDiagnosticReport> {
         let uri = params.text_document.uri;
-        let report = self.compute(move |session| Ok(session.reports.update(session, &uri))).await?;
+        let report = self
+            .compute(&self.query_turns, move |session| Ok(session.reports.update(session, &uri)))
+            .await?;
         let mut full = RelatedFullDocumentDiagnosticReport::default();
         full.full_document_diagnostic_report.items =
             report.map(|report| report.diagnostics.clone()).unwrap_or_default();
@@ -212,25 +219,33 @@ impl LanguageServer for Backend {
         &self,
         params: CodeActionParams,
     ) -> Result<Option<Vec<CodeActionResponse>>> {
-        self.answer(&params.text_document.uri.clone(), move |session, analysis| {
-            let actions = actions::list(session, analysis, &params)?;
-            Ok(Some(actions.into_iter().map(CodeActionResponse::CodeAction).collect()))
-        })
+        self.answer(
+            &self.action_turns,
+            &params.text_document.uri.clone(),
+            move |session, analysis| {
+                let actions = actions::list(session, analysis, &params)?;
+                Ok(Some(actions.into_iter().map(CodeActionResponse::CodeAction).collect()))
+            },
+        )
         .await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
         let Some(uri) = actions::document_to_resolve(&action) else { return Ok(action) };
         let resolve = |session: &_, analysis: &_| actions::resolve(session, analysis, action);
-        let resolved = self.answer(&uri, |session, analysis| resolve(session, analysis).map(Some));
+        let resolved = self.answer(&self.action_turns, &uri, |session, analysis| {
+            resolve(session, analysis).map(Some)
+        });
         resolved.await?.ok_or_else(Error::content_modified)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } =
             params.text_document_position_params;
-        self.answer(&text_document.uri, move |_, analysis| Ok(hints::hover(analysis, position)))
-            .await
+        self.answer(&self.query_turns, &text_document.uri, move |_, analysis| {
+            Ok(hints::hover(analysis, position))
+        })
+        .await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
@@ -238,7 +253,10 @@ impl LanguageServer for Backend {
             return Ok(None);
         }
         let (uri, range) = (params.text_document.uri, params.range);
-        self.answer(&uri, move |_, analysis| Ok(Some(hints::inlay(analysis, range)))).await
+        self.answer(&self.query_turns, &uri, move |_, analysis| {
+            Ok(Some(hints::inlay(analysis, range)))
+        })
+        .await
     }
 }
 
