@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use hiplint_mappings::headers;
 use hiplint_mappings::names::Kind;
 use hiplint_syntax::ItemKind;
 use rustc_hash::FxHashSet;
@@ -47,7 +48,16 @@ pub(super) fn edits<'p>(project: &'p Project, files: &[File<'p>], header: &FileP
             && file.includers().next().is_some()
             && file.dependents().all(|includer| asked.contains(&includer));
         if !has_it && !uses.is_empty() && !leans_on_includers && !file.has_extension(&["cu"]) {
-            all.extend(edits::add_include(file, &include));
+            // The project's headers after CUDA's first one may use its names.
+            let mut vendors = file.includes().filter(|(i, own)| {
+                own.is_none() && !i.is_conditional && headers::cuda(file.header_name(i)).is_some()
+            });
+            let line =
+                vendors.next().map(|(first, _)| edits::line_start(file.text(), first.name.start));
+            let before = line.map(|line| {
+                edits::replace(file.at(Span::at(line)), format!("#include {include}\n"))
+            });
+            all.extend(before.or_else(|| edits::add_include(file, &include)));
         }
     }
     match project.file(header) {

@@ -97,13 +97,16 @@ impl Project {
             .filter_map(|(path, route)| (route == Route::Cuda).then_some(path))
             .collect();
         let porting = |routes| Porting { routes, unported: unported.clone() };
+        let mut settled = BTreeMap::new();
         for _ in 0..MAX_PASSES {
-            port.rewrite.map_project(|project| project.with_porting(porting(routes(project))));
-            let rounds = (0..MAX_ROUNDS).take_while(|_| port.round()).count();
-            port.rewrite.map_project(|project| project.with_porting(porting(BTreeMap::new())));
-            if rounds == 0 {
+            let present = routes(port.rewrite.project());
+            if present == settled {
                 break;
             }
+            settled = present;
+            port.rewrite.map_project(|project| project.with_porting(porting(settled.clone())));
+            (0..MAX_ROUNDS).take_while(|_| port.round()).for_each(drop);
+            port.rewrite.map_project(|project| project.with_porting(porting(BTreeMap::new())));
         }
         port.finish()
     }
@@ -147,7 +150,8 @@ impl Port<'_> {
         if !self.keeps_cuda {
             self.renamed += taken.iter().map(|&at| names[at].edits.len()).sum::<usize>();
         }
-        !taken.is_empty() || self.rewrite.apply(&self.runtime_includes(&project))
+        let includes = self.runtime_includes(self.rewrite.project());
+        self.rewrite.apply(&includes) || !taken.is_empty()
     }
 
     fn apply_fixes(&mut self, fixes: &[(&'static Rule, Fix)]) -> bool {

@@ -30,6 +30,9 @@ declare_rule! {
     /// means for your data: a kernel that gave one result per 32 values now gives one per 64. It is
     /// not offered where a 32 would stay behind, as in an unrolled series of shuffles.
     ///
+    /// *Keep 32-lane warps* (manual) has each half of a wave act as one warp, through a small
+    /// generated header, so the results stay as they are on NVIDIA. It is what `hiplint port` does.
+    ///
     /// ## Not reported
     /// - Bit sets, tile sizes, block sizes, and `threadIdx.x / 32` where no lanes communicate.
     /// - Groups of 32 that hold on any wave: shuffles with a width of 32, xor shuffles below 32, and

@@ -35,6 +35,8 @@ declare_rule! {
     /// A narrowed result gets 64 bits, together with the lane indices that go with it. That is not
     /// offered when the mask is stored to memory, crosses a function's interface or goes to `__clz`.
     ///
+    /// *Keep 32-lane warps* (manual) leaves all masks at 32 bits: see `hardcoded-warp-size`.
+    ///
     /// ## Not reported
     /// - A mask that the project's own macro or wrapper drops on AMD, and code that AMD does not compile.
     /// - A ballot that is only tested for truth, or from which the caller's half is picked first.

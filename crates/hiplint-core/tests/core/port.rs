@@ -41,7 +41,7 @@ fn port(files: &[(&str, &str)]) -> Ported {
 }
 
 fn text(ported: &Ported, path: &str) -> String {
-    ported.project.text(path).unwrap().to_string()
+    ported.project.text(path).expect("a file of the project").to_string()
 }
 
 /// The ported text of one source, which must need no person.

@@ -54,6 +54,8 @@ struct Options {
     old_hip: bool,
     target: Option<String>,
     defines: Vec<String>,
+    /// What the compiler must say, where it names another line than the finding does.
+    says: Option<String>,
     nvcc: bool,
     builds: bool,
     no_fix: bool,
@@ -77,6 +79,7 @@ impl Options {
                 ("hip", release @ ("6.2" | "7.1")) => options.old_hip = release == "6.2",
                 ("target", target) => options.target = Some(target.to_owned()),
                 ("define", name) => options.defines.push(format!("-D{name}")),
+                ("says", word) => options.says = Some(word.to_owned()),
                 ("nvcc", "") => options.nvcc = true,
                 ("builds", "") => options.builds = true,
                 ("no-fix", "") => options.no_fix = true,
@@ -118,7 +121,7 @@ fn try_fixture(hiplint: &Path, fixture: &Path) -> Result<()> {
     } else {
         let said = rejections(&hip, &project)?;
         ensure!(!said.is_empty(), "{} accepts the fault", hip.name);
-        let blames_mark = marked.iter().any(|line| said.contains(line));
+        let blames_mark = marked.iter().chain(&options.says).any(|line| said.contains(line));
         ensure!(blames_mark, "{} rejects it, but at no marked line:\n{said}", hip.name);
     }
     if !options.no_fix && !marked.is_empty() {

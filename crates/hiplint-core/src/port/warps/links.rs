@@ -18,6 +18,7 @@ pub(super) struct Links<'p> {
     pieces: RefCell<FxHashMap<File<'p>, Rc<[Token<'p>]>>>,
     mentions: RefCell<FxHashMap<Item<'p>, Rc<[Token<'p>]>>>,
     mentioned: RefCell<FxHashMap<Item<'p>, Rc<[Item<'p>]>>>,
+    called: RefCell<FxHashMap<Item<'p>, Rc<[Item<'p>]>>>,
 }
 
 fn remembered<K: std::hash::Hash + Eq, V>(
@@ -35,8 +36,8 @@ fn remembered<K: std::hash::Hash + Eq, V>(
 
 impl<'p> Links<'p> {
     pub(super) fn new(project: &'p Project) -> Self {
-        let (units, pieces, mentions, mentioned) = Default::default();
-        Self { project, units, pieces, mentions, mentioned }
+        let (units, pieces, mentions, mentioned, called) = Default::default();
+        Self { project, units, pieces, mentions, mentioned, called }
     }
 
     /// Each file that is compiled together with this one.
@@ -150,14 +151,26 @@ impl<'p> Links<'p> {
 
     /// The project's items that an item names.
     pub(super) fn mentioned_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
-        remembered(&self.mentioned, item, || self.named_in(item.tokens()))
+        remembered(&self.mentioned, item, || self.named_in(item, |_| true))
     }
 
-    pub(super) fn named_in(&self, tokens: Tokens<'p>) -> Vec<Item<'p>> {
-        let file = self.project.file_of(tokens);
+    /// Those of them that it may call or launch, directly or through a macro or a pointer.
+    pub(super) fn called_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
+        let may_be_called = |name: Token<'_>| {
+            name.next().is_some_and(|next| next.text().starts_with(['(', '<']))
+                || name
+                    .previous()
+                    .is_some_and(|before| matches!(before.text(), "(" | ")" | "=" | "&"))
+        };
+        remembered(&self.called, item, || self.named_in(item, may_be_called))
+    }
+
+    fn named_in(&self, item: Item<'p>, is_wanted: impl Fn(Token<'p>) -> bool) -> Vec<Item<'p>> {
+        let (file, tokens) = (self.project.file_of(item), item.tokens());
         let mut seen = FxHashSet::default();
         let names = tokens.iter().filter(|token| {
             token.is_identifier()
+                && is_wanted(*token)
                 && token.variable().is_none()
                 && seen.insert((token.text(), token.is_member()))
         });

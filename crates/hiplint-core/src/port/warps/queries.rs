@@ -1,6 +1,6 @@
 //! Follows the width that the host has read, to the kernels that it may size.
 
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, VariableKind};
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind};
 use rustc_hash::FxHashSet;
 
 use super::links::Links;
@@ -46,7 +46,7 @@ pub(super) fn follow<'p>(links: &Links<'p>, source: Token<'p>) -> Flow<'p> {
                         ItemKind::Function | ItemKind::Prototype | ItemKind::Macro
                     )
                 };
-                below.extend(links.mentioned_by(item).iter().filter(is_code));
+                below.extend(links.called_by(item).iter().filter(is_code));
             }
         }
         holders = below;
@@ -88,9 +88,14 @@ fn next_holders<'p>(links: &Links<'p>, item: Item<'p>, token: Token<'p>) -> Vec<
                     written.extend(call.argument(0));
                 } else if name == token {
                     // A function that holds the width may hand it back through an argument.
-                    written.extend(
-                        call.arguments().filter(|a| is_address(a) || a.as_name().is_some()),
-                    );
+                    let is_lent = |at: usize| {
+                        callees.iter().filter_map(|own| own.item.parameter(at)).any(is_writable)
+                    };
+                    let lent = call
+                        .arguments()
+                        .enumerate()
+                        .filter(|(at, argument)| is_address(argument) || is_lent(*at));
+                    written.extend(lent.map(|(_, argument)| argument));
                 } else if let Some(position) = position.filter(|_| !call.is_configuration()) {
                     let parameters = callees.iter().filter_map(|own| own.item.parameter(position));
                     next.extend(parameters.flat_map(|parameter| parameter.uses()));
@@ -99,22 +104,32 @@ fn next_holders<'p>(links: &Links<'p>, item: Item<'p>, token: Token<'p>) -> Vec<
             _ => {}
         }
     }
-    for target in written {
-        for name in target.tokens().iter().filter(|t| t.is_identifier()) {
-            match name.variable() {
-                Some(variable) => {
-                    next.extend(variable.uses());
-                    let is_lent = name.follows("*")
-                        || name.precedes("->")
-                        || variable.name().follows("&")
-                        || variable.name().follows("*");
-                    if is_lent && matches!(variable.kind(), VariableKind::Parameter(_)) {
-                        next.extend(users());
-                    }
-                }
-                None => next.extend(links.namesakes(name)),
+    // Of `plan.sizes[i]` it is the field that holds the width, wherever that is read.
+    let names = written.into_iter().filter_map(|target| {
+        let words = target.peeled().tokens();
+        let outer = words.top_level().filter(|word| word.is_identifier()).last();
+        outer.or_else(|| words.iter().find(|word| word.is_identifier()))
+    });
+    for name in names {
+        // The fields of `dim3` have names that are everywhere, so its variable stands in for them.
+        let is_axis = name.is_member() && matches!(name.text(), "x" | "y" | "z");
+        let holder = name.previous().and_then(Token::previous).filter(|_| is_axis).unwrap_or(name);
+        match holder.variable() {
+            Some(variable) => {
+                next.extend(variable.uses());
+                next.extend(is_writable(variable).then(users).into_iter().flatten());
             }
+            None => next.extend(links.namesakes(holder)),
         }
     }
     next
+}
+
+/// Whether it is a parameter through which a function can hand a value back.
+fn is_writable(variable: Variable<'_>) -> bool {
+    let is_indirect =
+        variable.name().follows("&") || variable.name().follows("*") || variable.ty().is_empty();
+    matches!(variable.kind(), VariableKind::Parameter(_))
+        && is_indirect
+        && !variable.ty().has("const")
 }

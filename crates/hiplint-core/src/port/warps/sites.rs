@@ -149,10 +149,11 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
         Kind::Property
     } else if let Some(position) = lanes::collective_width_argument(name) {
         (template_argument_count(token)? <= position).then_some(Kind::Collective(position))?
-    } else if matches!(name, "BlockReduceSum" | "BlockReduceMax") && qualifier == Some("cuda_utils")
-    {
-        Kind::Fixed
-    } else if name == "WarpId" && matches!(qualifier, Some("cub" | "hipcub")) {
+    } else if matches!(
+        (qualifier, name),
+        (Some("cuda_utils"), "BlockReduceSum" | "BlockReduceMax")
+            | (Some("cub" | "hipcub"), "WarpId")
+    ) {
         Kind::Fixed
     } else {
         let register = REGISTERS.iter().find(|(_, function, _)| *function == name);

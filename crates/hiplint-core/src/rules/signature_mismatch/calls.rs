@@ -9,7 +9,7 @@ use crate::rules::Checker;
 use crate::{Edit, File, FixLevel, edits};
 
 /// A project may call these by any prefix, such as `gpu`, and alias that for each vendor.
-const ENDINGS: [&str; 22] = [
+const ENDINGS: [&str; 23] = [
     "EventCreate",
     "FuncGetAttributes",
     "FuncSetAttribute",
@@ -26,6 +26,7 @@ const ENDINGS: [&str; 22] = [
     "HostAlloc",
     "HostGetDevicePointer",
     "LaunchKernel",
+    "Malloc3DArray",
     "MallocHost",
     "MemAdvise",
     "MemPrefetchAsync",
@@ -120,6 +121,17 @@ fn check_call<'p>(checker: &mut Checker<'p>, call: &Call<'p>) -> Option<()> {
         ("hipGraphInstantiate", &[_, graph, ref flags @ ..]) if flags.len() < 2 => {
             let none = flags.is_empty().then(|| edits::insert_after(graph, ", 0"));
             with_flags(checker, call, "has only the form with five arguments", none)
+        }
+        ("hipMalloc3DArray", &[_, _, extent]) => {
+            let flags = || Some([edits::insert_after(extent, ", 0")]);
+            report(
+                checker,
+                call.name,
+                call.name,
+                "`hipMalloc3DArray` has no default for its flags",
+            )?
+            .fix(FixLevel::Safe, "Pass CUDA's default", flags);
+            Some(())
         }
         ("hipGraphExecUpdate", [_, _, _]) => {
             without_fix(checker, call, "has only the form with four arguments")
@@ -268,7 +280,12 @@ fn plain_name(tokens: Tokens<'_>) -> Option<Token<'_>> {
 
 /// Whether the argument is `&p`, where `p` points to something other than `void`.
 fn is_typed_out_pointer<'p>(file: File<'p>, argument: Tokens<'p>) -> bool {
-    let name = argument.last().filter(|_| argument.first().is_some_and(|first| first.is("&")));
+    // In `&pointers[i]` the array has the type.
+    let name = argument
+        .top_level()
+        .filter(|token| !token.is("["))
+        .last()
+        .filter(|_| argument.first().is_some_and(|first| first.is("&")));
     let ty = name.and_then(|name| declared_type(file, name));
     ty.is_some_and(|ty| ty.has("*") && !ty.has("void") && !ty.has("auto"))
 }

@@ -27,6 +27,7 @@ declare_rule! {
     /// | Arithmetic on a `CUdeviceptr`, which is a `void*` in HIP | going through `char*` |
     /// | A data type as the compute type of `cublasGemmEx` | a `CUBLAS_COMPUTE_` value |
     /// | A `const` source for `cuMemcpyHtoD` before ROCm 7.0 | a cast |
+    /// | `cudaMalloc3DArray` without flags | flags of 0 |
     /// | A boundary mode for `surf2Dwrite` and its kin | none, which means to trap |
     /// | A vector, such as a `float4`, in a cooperative group's `shfl` | a shuffle for each element |
     /// | The fields `gcnArch` and `memoryType`, which ROCm 6.0 removed | `gcnArchName`, `type` |
