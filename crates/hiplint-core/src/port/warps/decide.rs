@@ -51,7 +51,7 @@ pub(super) fn decide<'p>(
             && group.sites.iter().any(|site| Location::of(site.token) == finding.location)
     };
     let shapes = Shapes { project: links.project, group };
-    if (is_unported && findings.iter().any(is_too_new))
+    if (is_unported && reach.findings(findings).any(is_too_new))
         || meetings::across_branches(shapes).is_some()
     {
         return Verdict::Keep32;
