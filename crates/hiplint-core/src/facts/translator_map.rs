@@ -124,7 +124,13 @@ impl<'p> File<'p> {
 fn read_map(text: &str) -> Map {
     let lexemes: Vec<_> = lex_python(text).collect();
     let inside = |lexeme: &Lexeme<'_>| {
-        let length = lexeme.string()?.len();
+        // A new entry is a copy of another. A copy of an unclosed string would never be read back.
+        let is_closed = |string: &&str| {
+            !string.contains(['\r', '\n'])
+                && lexeme.text.ends_with(['"', '\''])
+                && lexeme.text.len() > 1
+        };
+        let length = lexeme.string().filter(is_closed)?.len();
         let start = lexeme.range.start + lexeme.text.find(['"', '\''])? + 1;
         Some(start..start + length).filter(|range| text.get(range.clone()) == lexeme.string())
     };
@@ -167,6 +173,13 @@ mod tests {
         }
         for text in ["torchvision>=0.20", "pytorch>=1.0", "\"torch\", \"numpy>=1.2\"", "torch<3"] {
             assert_eq!(required_torch(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn an_unclosed_string_is_no_entry() {
+        for text in ["[('a', 'b\n),\n]", "[('a', 'b\rc'),\n]"] {
+            assert!(read_map(text).is_empty(), "{text}");
         }
     }
 
