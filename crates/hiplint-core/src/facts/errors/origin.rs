@@ -118,11 +118,14 @@ pub(super) fn derives_text(name: &str) -> bool {
         .any(|part| name.contains(part))
 }
 
+/// A variable, or a field or global as one item spells it.
+type Holder<'p> = (Item<'p>, Option<Variable<'p>>, &'p str);
+
 /// Answers questions about strings for one check of one file.
 pub struct Tracer<'p> {
     pub(super) file: File<'p>,
-    /// The writes to a variable, or to a field or global as one item spells it, in order.
-    writes: FxHashMap<(Item<'p>, Option<Variable<'p>>, &'p str), Rc<[Write<'p>]>>,
+    /// Each in the order in which they happen.
+    writes: FxHashMap<Holder<'p>, Rc<[Write<'p>]>>,
     fuel: u32,
 }
 

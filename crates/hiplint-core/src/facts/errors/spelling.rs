@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 use crate::facts::names::Spelling;
 use crate::{File, FixLevel, Route};
 
+/// A file, a name, and whether NVIDIA's builds see the place too.
+type Question<'p> = (File<'p>, &'static str, bool);
+
 /// Remembers each answer, since finding a place for an alias takes a look at all the others.
 #[derive(Default)]
 pub struct Speller<'p> {
-    known: FxHashMap<(File<'p>, &'static str, bool), Option<(Spelling, FixLevel)>>,
+    known: FxHashMap<Question<'p>, Option<(Spelling, FixLevel)>>,
 }
 
 impl<'p> Speller<'p> {

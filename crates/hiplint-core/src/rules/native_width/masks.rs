@@ -135,6 +135,6 @@ fn widen<'p>(warps: &Warps<'p>, variable: Variable<'p>, out: &mut Vec<Edit>) -> 
         |word: &Token<'_>| matches!(word.text(), "const" | "volatile" | "static" | "register");
     let mut words = variable.ty().iter().filter(|word| !is_qualifier(word));
     let first = words.next()?;
-    out.push(edits::replace(first.through(words.last().unwrap_or(first)), WIDE_TYPE));
+    out.push(edits::replace(first.through(words.next_back().unwrap_or(first)), WIDE_TYPE));
     Some(())
 }
