@@ -111,6 +111,12 @@ void f() {
 }
 ";
     is_reported(&[("k.cu", lost)], "leave out the code");
+    let by_pass =
+        one("#ifdef __CUDA_ARCH__\n#define STEP 4\n#else\n#define STEP 1\n#endif\nint a;\n");
+    has(&by_pass, &["defined(__HIP_DEVICE_COMPILE__)"]);
+    let flagged = lost.replace("#if __CUDA_ARCH__ >= 700", "#ifdef FAST");
+    let flagged = format!("#if __CUDA_ARCH__ >= 700\n#define FAST\n#endif\n{flagged}");
+    is_reported(&[("k.cu", &flagged)], "leave out the code");
 }
 
 #[test]

@@ -86,6 +86,9 @@ impl<'p> Search<'p> {
             return true;
         }
         let definitions = self.file.resolve(token);
+        if definitions.iter().any(|definition| self.file.of(definition.item).is_support_header()) {
+            return false;
+        }
         let is_own = definitions.iter().any(|definition| definition.presence.on_amd());
         match names::cuda(name).filter(|_| !token.is_member()) {
             Some(known) if !is_own => return !self.is_always_there(known),

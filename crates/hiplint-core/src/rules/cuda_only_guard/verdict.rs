@@ -94,7 +94,7 @@ impl<'p> Guard<'p> {
         let is_for_any_cuda = matches!(test, Test::Compiler | Test::Header);
         let is_host_code = self.function.is_some() && self.side() == Side::Host;
         let applies = match test {
-            Test::Flag => false,
+            Test::Flag => true,
             Test::Pass => !is_host_code,
             Test::Architecture => !is_host_code && is_for_most_gpus,
             Test::Version => {
@@ -106,7 +106,7 @@ impl<'p> Guard<'p> {
         };
         if !self.file.is_in_first_port()
             || !applies
-            || is_for_some_gpus
+            || (is_for_some_gpus && test != Test::Flag)
             || self.lost.fails()
             || self.taken.answers()
         {
@@ -114,9 +114,13 @@ impl<'p> Guard<'p> {
         }
         let matters =
             self.lost.does_work() || self.lost.has_directive("include") || self.lost.defines_code();
-        if self.can_open() {
+        // The uses of a flag may have to agree with each other, so one is not opened for itself.
+        if self.can_open() && test != Test::Flag {
             let effect = "AMD builds take another branch than NVIDIA's".to_owned();
-            return (matters || is_for_any_cuda || (lost.is_none() && test != Test::Architecture))
+            return (matters
+                || is_for_any_cuda
+                || test == Test::Pass
+                || (lost.is_none() && test == Test::Version))
                 .then_some((Severity::Info, effect));
         }
         let function =
