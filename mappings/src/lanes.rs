@@ -99,10 +99,10 @@ pub const WIDTHS: [(&str, Width); 11] = [
     ("device_warp_size", Width::Library),
 ];
 
-/// `qualifier` is the namespace that stands before the name.
-pub fn width(name: &str, qualifier: Option<&str>) -> Option<Width> {
-    let is_foreign = name.ends_with("warp_size") && qualifier != Some("rocprim");
-    WIDTHS.iter().find(|(own, _)| *own == name && !is_foreign).map(|&(_, width)| width)
+/// `qualifier` gives the namespace that stands before the name.
+pub fn width<'a>(name: &str, qualifier: impl FnOnce() -> Option<&'a str>) -> Option<Width> {
+    let &(_, width) = WIDTHS.iter().find(|(own, _)| *own == name)?;
+    (!name.ends_with("warp_size") || qualifier() == Some("rocprim")).then_some(width)
 }
 
 /// The first PyTorch release in which `C10_WARP_SIZE` asks the device when the host reads it.

@@ -11,6 +11,9 @@ use crate::{
     suppression, threads,
 };
 
+/// Up to this many sources, a fix that has to read the whole project costs no more than the check.
+const FEW_SOURCES: usize = 64;
+
 #[derive(Debug, Default)]
 pub struct Checked {
     /// Sorted by path, place and rule.
@@ -34,13 +37,20 @@ impl Project {
         fixes: Option<FixLevel>,
         on_file: &(dyn Fn() + Sync),
     ) -> Checked {
-        let mut checked = self.check_rules(paths, fixes, on_file);
-        if fixes == Some(FixLevel::Manual) {
-            // Those findings still stand if this fails.
-            let offer = AssertUnwindSafe(|| self.offer_32_lane_warps(&mut checked.findings));
-            let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
-            checked.panics.extend(paths.first().cloned().zip(failure));
+        let is_small = self.files_of_kind(FileKind::Source).nth(FEW_SOURCES).is_none();
+        if fixes == Some(FixLevel::Manual) && is_small {
+            return self.check_with_every_fix(paths, on_file);
         }
+        self.check_rules(paths, fixes, on_file)
+    }
+
+    /// Also offers "Keep 32-lane warps" in a project of any size, which reads all of it.
+    pub fn check_with_every_fix(&self, paths: &[FilePath], on_file: &(dyn Fn() + Sync)) -> Checked {
+        let mut checked = self.check_rules(paths, Some(FixLevel::Manual), on_file);
+        // Those findings still stand if this fails.
+        let offer = AssertUnwindSafe(|| self.offer_32_lane_warps(&mut checked.findings));
+        let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
+        checked.panics.extend(paths.first().cloned().zip(failure));
         checked
     }
 

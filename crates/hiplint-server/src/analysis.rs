@@ -27,7 +27,11 @@ pub struct Analysis {
 impl Analysis {
     /// The findings whose own or related location is in the document.
     pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
-        let checked = self.project.check(std::slice::from_ref(&self.path), fixes);
+        let paths = std::slice::from_ref(&self.path);
+        let checked = match fixes {
+            Some(FixLevel::Manual) => self.project.check_with_every_fix(paths, &|| ()),
+            _ => self.project.check(paths, fixes),
+        };
         self.log_panics(&checked.panics);
         checked.findings
     }

@@ -159,6 +159,7 @@ impl SourceFile {
         &self.path
     }
 
+    #[inline]
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -167,11 +168,13 @@ impl SourceFile {
         &self.comments
     }
 
+    #[inline]
     pub(crate) fn token(&self, index: u32) -> Option<Token<'_>> {
         let raw = self.tokens.get(index as usize)?;
         (raw.kind() != TokenKind::Boundary).then_some(Token { file: self, index })
     }
 
+    #[inline]
     pub(crate) fn run(&self, range: Range<u32>) -> Tokens<'_> {
         Tokens { file: self, start: range.start, end: range.end.max(range.start) }
     }

@@ -47,6 +47,7 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
+    #[inline]
     pub(crate) fn data(self) -> &'a ItemData {
         &self.file.items[self.index as usize]
     }
@@ -60,16 +61,19 @@ impl<'a> Item<'a> {
         self.index as usize
     }
 
+    #[inline]
     pub fn kind(self) -> ItemKind {
         self.data().kind
     }
 
     /// An operator's name is the word `operator`.
+    #[inline]
     pub fn name(self) -> Option<Token<'a>> {
         self.file.token(self.data().name?)
     }
 
     /// All of it. A macro starts at its name.
+    #[inline]
     pub fn tokens(self) -> Tokens<'a> {
         self.file.run(self.data().tokens.clone())
     }
@@ -96,6 +100,7 @@ impl<'a> Item<'a> {
 
     /// A function's body without its braces, a macro's replacement, a variable's initializer, or
     /// the type that an alias stands for.
+    #[inline]
     pub fn value(self) -> Option<Tokens<'a>> {
         self.run(&self.data().value)
     }

@@ -40,16 +40,19 @@ impl RawToken {
         Self { span, kind_and_payload: payload << 3 | kind as u32 }
     }
 
+    #[inline]
     pub(crate) fn kind(self) -> TokenKind {
         use TokenKind::*;
         let kinds = [Identifier, Number, String, Character, Punctuation, Open, Close, Boundary];
         kinds[(self.kind_and_payload & 7) as usize]
     }
 
+    #[inline]
     pub(crate) fn has_kind(self, kind: TokenKind) -> bool {
         self.kind_and_payload & 7 == kind as u32
     }
 
+    #[inline]
     pub(crate) fn payload(self) -> u32 {
         self.kind_and_payload >> 3
     }
@@ -64,18 +67,22 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
+    #[inline]
     pub(crate) fn raw(self) -> RawToken {
         self.file.tokens[self.index as usize]
     }
 
+    #[inline]
     pub fn kind(self) -> TokenKind {
         self.raw().kind()
     }
 
+    #[inline]
     pub fn span(self) -> Span {
         self.raw().span
     }
 
+    #[inline]
     pub fn text(self) -> &'a str {
         &self.file.text()[self.span()]
     }
@@ -85,27 +92,33 @@ impl<'a> Token<'a> {
         &self.file.text().as_bytes()[self.span().range()] == text.as_bytes()
     }
 
+    #[inline]
     pub fn is_identifier(self) -> bool {
         self.kind() == TokenKind::Identifier
     }
 
+    #[inline]
     pub fn next(self) -> Option<Self> {
         self.file.token(self.index + 1)
     }
 
+    #[inline]
     pub fn previous(self) -> Option<Self> {
         self.file.token(self.index - 1)
     }
 
+    #[inline]
     pub fn follows(self, text: &str) -> bool {
         self.previous().is_some_and(|token| token.is(text))
     }
 
+    #[inline]
     pub fn precedes(self, text: &str) -> bool {
         self.next().is_some_and(|token| token.is(text))
     }
 
     /// Whether it stands after `.` or `->`.
+    #[inline]
     pub fn is_member(self) -> bool {
         self.follows(".") || self.follows("->")
     }
@@ -116,6 +129,7 @@ impl<'a> Token<'a> {
     }
 
     /// The bracket that this one opens or closes.
+    #[inline]
     pub fn partner(self) -> Option<Self> {
         let is_bracket = matches!(self.kind(), TokenKind::Open | TokenKind::Close);
         is_bracket.then(|| self.file.token(self.raw().payload())).flatten()
@@ -197,6 +211,7 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
+    #[inline]
     pub(crate) fn range(self) -> Range<u32> {
         self.start..self.end
     }
@@ -209,14 +224,17 @@ impl<'a> Tokens<'a> {
         self.start >= self.end
     }
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Token<'a>> + ExactSizeIterator + Clone {
         self.range().map(move |index| Token { file: self.file, index })
     }
 
+    #[inline]
     pub fn first(self) -> Option<Token<'a>> {
         self.iter().next()
     }
 
+    #[inline]
     pub fn last(self) -> Option<Token<'a>> {
         self.iter().next_back()
     }
@@ -226,6 +244,7 @@ impl<'a> Tokens<'a> {
         self.first().filter(|_| self.len() == 1)
     }
 
+    #[inline]
     pub fn contains(self, token: Token<'_>) -> bool {
         self.range().contains(&token.index) && std::ptr::eq(self.file, token.file)
     }
@@ -235,6 +254,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// An empty run has the empty span after the token before it.
+    #[inline]
     pub fn span(self) -> Span {
         match (self.first(), self.last()) {
             (Some(first), Some(last)) => first.span().join(last.span()),
@@ -243,18 +263,22 @@ impl<'a> Tokens<'a> {
     }
 
     /// The source text, with any comments and directives among the tokens.
+    #[inline]
     pub fn text(self) -> &'a str {
         &self.file.text()[self.span()]
     }
 
+    #[inline]
     pub fn before(self, token: Token<'_>) -> Self {
         Self { end: token.index.clamp(self.start, self.end), ..self }
     }
 
+    #[inline]
     pub fn after(self, token: Token<'_>) -> Self {
         self.starting_at(token.index + 1)
     }
 
+    #[inline]
     pub(crate) fn starting_at(self, index: u32) -> Self {
         Self { start: index.clamp(self.start, self.end), ..self }
     }

@@ -60,12 +60,11 @@ impl<'p> File<'p> {
 
     /// Whether its name ends in a dot and one of these, in any letter case.
     pub fn has_extension(self, extensions: &[&str]) -> bool {
-        let own = self.path().rsplit_once('.').map_or("", |(_, extension)| extension);
-        extensions.iter().any(|extension| extension.eq_ignore_ascii_case(own))
+        super::listing::has_extension(self.path(), extensions)
     }
 
     pub fn is_header(self) -> bool {
-        self.has_extension(&["h", "cuh", "hpp", "hh", "hxx", "hu", "inl", "inc"])
+        self.project.listing.is_header(self.id)
     }
 
     /// The whole text, or why it cannot be had.

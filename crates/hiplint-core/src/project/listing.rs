@@ -8,6 +8,13 @@ use smallvec::SmallVec;
 use super::NameHash;
 use crate::{FileKind, FilePath};
 
+const HEADER_EXTENSIONS: [&str; 8] = ["h", "cuh", "hpp", "hh", "hxx", "hu", "inl", "inc"];
+
+pub(super) fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let own = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extensions.iter().any(|extension| extension.eq_ignore_ascii_case(own))
+}
+
 /// A file's place in the sorted listing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId(u32);
@@ -21,6 +28,7 @@ impl FileId {
 pub(crate) struct Listing {
     paths: Vec<FilePath>,
     kinds: Vec<FileKind>,
+    are_headers: Vec<bool>,
     by_path: FxHashMap<FilePath, FileId>,
     by_file_name: OnceLock<FxHashMap<NameHash, SmallVec<[FileId; 2]>>>,
 }
@@ -30,7 +38,9 @@ impl Listing {
         let by_path = paths.iter().cloned().zip((0..).map(FileId)).collect();
         // A file that was named outright is a source whatever it is called.
         let kinds = paths.iter().map(|p| FileKind::of(p).unwrap_or(FileKind::Source)).collect();
-        Self { paths, kinds, by_path, by_file_name: OnceLock::new() }
+        let are_headers =
+            paths.iter().map(|path| has_extension(path, &HEADER_EXTENSIONS)).collect();
+        Self { paths, kinds, are_headers, by_path, by_file_name: OnceLock::new() }
     }
 
     pub(super) fn paths(&self) -> &[FilePath] {
@@ -39,6 +49,10 @@ impl Listing {
 
     pub(super) fn kind(&self, id: FileId) -> FileKind {
         self.kinds[id.index()]
+    }
+
+    pub(super) fn is_header(&self, id: FileId) -> bool {
+        self.are_headers[id.index()]
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = FileId> + use<> {

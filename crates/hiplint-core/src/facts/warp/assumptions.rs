@@ -76,6 +76,12 @@ impl Form {
 }
 
 fn telling_value(token: Token<'_>) -> Option<u64> {
+    if !matches!(
+        token.text().as_bytes(),
+        [b'5' | b'6', ..] | [b'1', b'6' | b'\'', ..] | [b'0' | b'3', _, ..]
+    ) {
+        return None;
+    }
     // `blockDim.x / 32.f` is a common way to round a count of warps up.
     let whole = token
         .text()
@@ -127,9 +133,7 @@ impl<'p> Warps<'p> {
             && follows_operator()
             && token.next().is_none_or(|next| {
                 matches!(next.text(), ";" | ")" | "," | "]" | "==" | "!=" | "/" | ">>")
-            })
-            && !naming::names_warp_size(token.text())
-            && !naming::names_chosen_size(token.text());
+            });
         let value = match may_be_constant.then(|| token.variable())? {
             Some(variable) => variable
                 .initializer()
@@ -142,7 +146,12 @@ impl<'p> Warps<'p> {
                 self.number_of(only.item, Build::AmdHost, 0)?.1
             }
         };
-        value.tokens().single()
+        let has_own_rule =
+            || naming::names_warp_size(token.text()) || naming::names_chosen_size(token.text());
+        value
+            .tokens()
+            .single()
+            .filter(|&literal| telling_value(literal).is_some() && !has_own_rule())
     }
 
     /// Whether an `if`, a `?:` or an `#if` around the token asks for the width.

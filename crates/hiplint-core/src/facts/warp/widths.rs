@@ -261,7 +261,9 @@ impl<'p> Warps<'p> {
     }
 
     fn vendor_width(&self, token: Token<'p>) -> Option<WidthUse<'p>> {
-        let width = lanes::width(token.text(), token.qualifier().map(Token::text))?;
+        // Nearly every name fails here, and each token of a kernel is asked about.
+        let name = Some(token.text()).filter(|name| name.len() >= "warpSize".len())?;
+        let width = lanes::width(name, || token.qualifier().map(Token::text))?;
         let is_own = token.is_member()
             || (width == Width::Builtin && token.follows("::") && token.qualifier().is_some())
             || token.declared_item().is_some()

@@ -26,6 +26,7 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
     let mut sets = Sets::default();
     let mut pending: Vec<Token<'p>> = sites.iter().rev().map(|site| site.token).collect();
     let (mut climbed, mut flows) = (FxHashSet::default(), Vec::new());
+    let mut followed = FxHashMap::default();
     let queries: FxHashSet<Token<'p>> = sites
         .iter()
         .filter(|s| matches!(s.kind, Kind::Property | Kind::Attribute))
@@ -36,8 +37,8 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
         let file = links.project.file_of(token);
         sets.find(item);
         if queries.contains(&token) || file.side_at(token) == Side::Host {
-            let flow = queries::follow(links, token);
-            flow.kernels.iter().for_each(|&kernel| sets.join(item, kernel));
+            let flow = queries::follow(links, token, item, &mut followed);
+            flow.kernels.iter().chain(&flow.met).for_each(|&other| sets.join(item, other));
             let prototypes =
                 flow.kernels.iter().filter(|kernel| kernel.kind() == ItemKind::Prototype);
             for &prototype in prototypes {

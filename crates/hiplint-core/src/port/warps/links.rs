@@ -12,6 +12,9 @@ use crate::{File, Project, Route};
 /// A shorter piece of a pasted name, such as `_`, would fit too many names.
 const SHORTEST_PIECE: usize = 3;
 
+/// A name as one file uses it, and whether as a member's.
+type Spelling<'p> = (File<'p>, &'p str, bool);
+
 pub(super) struct Links<'p> {
     pub(super) project: &'p Project,
     units: RefCell<FxHashMap<File<'p>, Rc<[File<'p>]>>>,
@@ -19,6 +22,7 @@ pub(super) struct Links<'p> {
     mentions: RefCell<FxHashMap<Item<'p>, Rc<[Token<'p>]>>>,
     mentioned: RefCell<FxHashMap<Item<'p>, Rc<[Item<'p>]>>>,
     called: RefCell<FxHashMap<Item<'p>, Rc<[Item<'p>]>>>,
+    namesakes: RefCell<FxHashMap<Spelling<'p>, Rc<[Token<'p>]>>>,
 }
 
 fn remembered<K: std::hash::Hash + Eq, V>(
@@ -36,8 +40,8 @@ fn remembered<K: std::hash::Hash + Eq, V>(
 
 impl<'p> Links<'p> {
     pub(super) fn new(project: &'p Project) -> Self {
-        let (units, pieces, mentions, mentioned, called) = Default::default();
-        Self { project, units, pieces, mentions, mentioned, called }
+        let (units, pieces, mentions, mentioned, called, namesakes) = Default::default();
+        Self { project, units, pieces, mentions, mentioned, called, namesakes }
     }
 
     /// Each file that is compiled together with this one.
@@ -124,8 +128,14 @@ impl<'p> Links<'p> {
     }
 
     /// The tokens that spell a field's or a global's name, in the code that is compiled with it.
-    pub(super) fn namesakes(&self, name: Token<'p>) -> Vec<Token<'p>> {
+    pub(super) fn namesakes(&self, name: Token<'p>) -> Rc<[Token<'p>]> {
         let file = self.project.file_of(name);
+        remembered(&self.namesakes, (file, name.text(), name.is_member()), || {
+            self.find_namesakes(file, name)
+        })
+    }
+
+    fn find_namesakes(&self, file: File<'p>, name: Token<'p>) -> Vec<Token<'p>> {
         let homes = file.definitions(name.text()).into_iter().map(|own| file.of(own.item));
         let files: FxHashSet<File<'p>> = homes.flat_map(|home| self.units(home).to_vec()).collect();
         let tokens = files.into_iter().filter(|file| file.mentions(name.text()));

@@ -1,7 +1,7 @@
 //! Follows the width that the host has read, to the kernels that it may size.
 
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
 use crate::facts::Side;
@@ -16,14 +16,27 @@ pub(super) struct Flow<'p> {
     /// Each token whose value may depend on the width.
     pub(super) tokens: FxHashSet<Token<'p>>,
     pub(super) kernels: Vec<Item<'p>>,
+    /// The items whose widths, followed earlier, this one runs into. They go on together.
+    pub(super) met: Vec<Item<'p>>,
 }
 
-pub(super) fn follow<'p>(links: &Links<'p>, source: Token<'p>) -> Flow<'p> {
+/// `followed` has each token that a width has reached, and the item that read that width.
+pub(super) fn follow<'p>(
+    links: &Links<'p>,
+    source: Token<'p>,
+    reader: Item<'p>,
+    followed: &mut FxHashMap<Token<'p>, Item<'p>>,
+) -> Flow<'p> {
     let mut flow = Flow::default();
     let (mut pending, mut holders) = (vec![source], Vec::new());
     while let Some(token) = pending.pop().filter(|_| flow.tokens.len() < MAX_TOKENS) {
         let Some(item) = token.item().filter(|_| flow.tokens.insert(token)) else { continue };
         if is_only_shown(token) {
+            continue;
+        }
+        let first_reader = *followed.entry(token).or_insert(reader);
+        if first_reader != reader {
+            flow.met.push(first_reader);
             continue;
         }
         holders.push(item);
@@ -119,7 +132,7 @@ fn next_holders<'p>(links: &Links<'p>, item: Item<'p>, token: Token<'p>) -> Vec<
                 next.extend(variable.uses());
                 next.extend(is_writable(variable).then(users).into_iter().flatten());
             }
-            None => next.extend(links.namesakes(holder)),
+            None => next.extend(links.namesakes(holder).iter()),
         }
     }
     next

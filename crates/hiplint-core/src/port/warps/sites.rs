@@ -139,7 +139,7 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
             None if operation.kind == lanes::Kind::Ballot => site.kind,
             None => Kind::Fixed,
         }
-    } else if lanes::width(name, qualifier).is_some() {
+    } else if lanes::width(name, || qualifier).is_some() {
         Kind::Width
     } else if WIDTH_ATTRIBUTES.contains(&name) {
         // An alias of the name asks nothing.

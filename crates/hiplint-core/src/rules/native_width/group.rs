@@ -12,8 +12,9 @@ use crate::facts::warp::{
 use crate::facts::{Build, Side};
 use crate::{Edit, Fix, FixLevel, edits};
 
-/// A change that reaches more functions than this needs a person.
-const MAX_MEMBERS: usize = 512;
+/// A change that reaches more functions than this, or more calls of one, needs a person.
+const MAX_MEMBERS: usize = 128;
+const MAX_CALLS: usize = 512;
 
 /// The fixes of one file, each worked out once for all the findings of its group.
 pub(in crate::rules) struct NativeFixes<'w, 'p> {
@@ -101,17 +102,22 @@ impl<'p> Group<'_, 'p> {
     }
 
     /// Brings in the callers, and theirs, up to the host code that launches them.
-    fn note_change(&mut self, item: Item<'p>) {
+    fn note_change(&mut self, item: Item<'p>) -> Option<()> {
         let (file, mut pending) = (self.warps.file, vec![item]);
         while let Some(item) = pending.pop().filter(|_| self.members.len() <= MAX_MEMBERS) {
             self.add(item);
             if self.changed.insert(item) && file.side(item) != Side::Host {
-                let calls = file.references(item).filter(|&call| file.presence(call).on_amd());
+                let calls = file.references(item).take(MAX_CALLS + 1).collect::<Vec<_>>();
+                if calls.len() > MAX_CALLS {
+                    return None;
+                }
+                let calls = calls.into_iter().filter(|&call| file.presence(call).on_amd());
                 pending.extend(
                     calls.filter_map(Token::item).filter(|caller| caller.value().is_some()),
                 );
             }
         }
+        Some(())
     }
 
     fn mend_code(&mut self, item: Item<'p>) -> Option<()> {
@@ -138,7 +144,7 @@ impl<'p> Group<'_, 'p> {
             return None;
         }
         if is_changed {
-            self.note_change(item);
+            self.note_change(item)?;
         }
         if is_changed || !is_host {
             warps.summary(item).calls.iter().for_each(|&(_, callee)| self.add(callee));
@@ -260,7 +266,7 @@ impl<'p> Group<'_, 'p> {
                     };
                     mend_on_host(warps, token, &is_width, &mut self.edits)?;
                 }
-                self.note_change(user);
+                self.note_change(user)?;
             }
         }
         Some(())
