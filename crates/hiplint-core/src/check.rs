@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::rules::{self, Checker};
 use crate::{
-    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
-    suppression, threads,
+    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Severity,
+    Span, suppression, threads,
 };
 
 /// Up to this many sources, a fix that has to read the whole project costs no more than the check.
@@ -122,7 +122,19 @@ pub(crate) fn is_checked(file: File<'_>) -> bool {
 }
 
 fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
-    if is_checked(file) { run_rules(file, &file.settings().rules, fixes) } else { Vec::new() }
+    if !is_checked(file) {
+        return Vec::new();
+    }
+    let mut findings = run_rules(file, &file.settings().rules, fixes);
+    if !findings.is_empty() && !file.is_in_first_port() && file.is_passed_over() {
+        let location = Location { path: file.path().clone(), span: Span::at(0) };
+        let message = "The project's HIP build can do without this file".to_owned();
+        for finding in findings.iter_mut().filter(|finding| finding.severity > Severity::Info) {
+            finding.severity = Severity::Info;
+            finding.related.push(Related { location: location.clone(), message: message.clone() });
+        }
+    }
+    findings
 }
 
 pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {

@@ -35,7 +35,7 @@ impl FileKind {
     pub fn of(path: &str) -> Option<Self> {
         let name = path.rsplit('/').next()?.to_ascii_lowercase();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-        if SOURCE_EXTENSIONS.contains(&extension) {
+        if SOURCE_EXTENSIONS.contains(&extension) && name != "makefile.hip" {
             return Some(Self::Source);
         }
         let is_build = matches!(extension, "cmake" | "mk")

@@ -123,9 +123,20 @@ impl<'a> Token<'a> {
         self.follows(".") || self.follows("->")
     }
 
-    /// The `a` of `a::b`, asked of `b`.
+    /// The `a` of `a::b` or `a<T>::b`, asked of `b`.
     pub fn qualifier(self) -> Option<Self> {
-        self.previous().filter(|token| token.is("::"))?.previous().filter(|t| t.is_identifier())
+        const LONGEST_ARGUMENTS: usize = 64;
+        let last = self.previous().filter(|token| token.is("::"))?.previous()?;
+        if !matches!(last.text(), ">" | ">>") {
+            return last.is_identifier().then_some(last);
+        }
+        let before = std::iter::successors(last.previous(), |token| token.previous());
+        let openers = before
+            .take(LONGEST_ARGUMENTS)
+            .take_while(|token| !matches!(token.text(), ";" | "{" | "}"))
+            .filter(|token| token.closing_angle() == Some(last));
+        // `>>` closes the last two.
+        openers.take(last.text().len()).last()?.previous().filter(|name| name.is_identifier())
     }
 
     /// The bracket that this one opens or closes.

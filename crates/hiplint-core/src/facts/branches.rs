@@ -119,7 +119,10 @@ impl<'p> File<'p> {
         self.includes().filter_map(move |(include, header)| {
             let header = header?;
             let conditionally = || self.presence_to_depth(include.name.start, Depth::Platform);
-            Some((header, if include.is_conditional { conditionally() } else { always }))
+            let presence = if include.is_conditional { conditionally() } else { always };
+            let is_for_cuda = header.is_on_cuda_path_alone(self.header_name(include), self);
+            let found = if is_for_cuda { Presence::surely(Builds::NVIDIA) } else { always };
+            Some((header, presence.and(found)))
         })
     }
 }

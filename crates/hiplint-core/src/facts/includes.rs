@@ -56,8 +56,16 @@ impl<'p> File<'p> {
                 id != self.id
                     && (!is_foreign || self.project().by_id(id).stands_in_for(suffix, self))
             };
-            let candidates = listing.ending_with(suffix).filter(is_meant);
-            candidates.min_by_key(|&id| distance(self.folder(), self.project().by_id(id).folder()))
+            let candidates = listing.ending_with(suffix).filter(is_meant).map(|id| {
+                let header = self.project().by_id(id);
+                let is_for_cuda = header.is_on_cuda_path_alone(&name, self);
+                let for_hip = is_for_cuda.then(|| header.namesake_for_hip()).flatten();
+                (is_for_cuda && for_hip.is_none(), for_hip.unwrap_or(header))
+            });
+            let rank = |&(is_for_cuda, header): &(bool, Self)| {
+                (is_for_cuda, distance(self.folder(), header.folder()))
+            };
+            candidates.min_by_key(rank).map(|(_, header)| header.id)
         };
         let found = beside.or_else(configured).or_else(by_suffix);
         found.filter(|&id| self.project().by_id(id).kind() == FileKind::Source)

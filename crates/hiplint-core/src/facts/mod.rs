@@ -5,6 +5,7 @@
 
 mod arguments;
 mod assembly;
+mod backends;
 mod branches;
 mod builds;
 mod calls;
@@ -65,6 +66,7 @@ struct FileLayout {
     /// The route that a header takes from its includers.
     lent_route: OnceLock<Option<routes::Verdict>>,
     vendor_includes: OnceLock<routes::VendorIncludes>,
+    cuda_backend: OnceLock<Option<Box<backends::Backends>>>,
     is_surely_built: OnceLock<bool>,
     alias_count: OnceLock<usize>,
     script: OnceLock<Box<scripts::Script>>,

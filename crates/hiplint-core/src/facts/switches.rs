@@ -5,7 +5,7 @@ use hiplint_syntax::Branch;
 use hiplint_syntax::condition::{self, MacroState, Value};
 
 use super::scripts::Gate;
-use crate::{File, Route, Vendor};
+use crate::{File, Route, Span, Vendor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Switch {
@@ -18,7 +18,7 @@ pub enum Switch {
 }
 
 /// Words that may follow the platform's in the name of a switch.
-pub(super) const TRAILING_WORDS: [&str; 17] = [
+pub(super) const TRAILING_WORDS: [&str; 18] = [
     "AVAILABLE",
     "BACKEND",
     "BUILD",
@@ -36,6 +36,7 @@ pub(super) const TRAILING_WORDS: [&str; 17] = [
     "RUNTIME",
     "SUPPORT",
     "TARGET",
+    "TOOLKIT",
 ];
 const NEGATIONS: [&str; 8] = ["NO", "NOT", "NON", "WITHOUT", "DISABLE", "DISABLED", "SKIP", "CPU"];
 
@@ -159,15 +160,28 @@ fn by_name(name: &str) -> Option<Switch> {
     }
 }
 
-/// `WITH_CUDA` often means any GPU. It means NVIDIA where there is also a `WITH_HIP`.
+/// `WITH_CUDA` often means any GPU. It means NVIDIA where there is also a `WITH_HIP`, or where
+/// an `#elif` for AMD follows it.
 fn by_amd_twin<'p>(name: &str, mut files: impl Iterator<Item = File<'p>>) -> Option<Switch> {
     let (last, mut words) = words(name)?;
     let (word, amd) = words.find_map(|word| Some((word, platform::amd_twins(word)?)))?;
     let switch = if last == "CUDA" { Switch::Platform } else { Switch::Feature };
     let twins = amd.map(|amd| name.replace(word, amd));
     let is_twin = |file: File<'_>, &span| twins.iter().any(|twin| *twin == file.text()[span]);
+    let is_alternative = |file: File<'_>, pair: &[Span]| {
+        let before = &file.text()[..pair[1].start as usize];
+        let line = || before.rsplit('\n').next().unwrap_or(before);
+        file.text()[pair[0]] == *name
+            && last == "CUDA"
+            && by_name(&file.text()[pair[1]]) == Some(Switch::Platform(Vendor::Amd))
+            && line().trim_start_matches(['#', ' ', '\t']).starts_with("elif")
+    };
     files
-        .any(|file| file.skim().tested.iter().any(|span| is_twin(file, span)))
+        .any(|file| {
+            let tested = &file.skim().tested;
+            tested.iter().any(|span| is_twin(file, span))
+                || tested.windows(2).any(|pair| is_alternative(file, pair))
+        })
         .then(|| switch(Vendor::Nvidia))
 }
 

@@ -72,6 +72,46 @@ fn a_header_goes_the_way_of_its_includers() {
 }
 
 #[test]
+fn shared_code_finds_the_headers_of_the_hip_backend() {
+    let main = "#include <hip/hip_runtime.h>\n#include <reduce.h>\n\
+                #include <tensor.h>\n#include <cuda/shared.h>";
+    assert_routes(
+        &[],
+        &[
+            ("src/main.cpp", main, Hip),
+            ("targets/cuda/reduce.h", "", NvidiaOnly),
+            ("targets/cuda/launch.h", "", NvidiaOnly),
+            ("targets/cuda/tensor.h", "", NvidiaOnly),
+            ("targets/cuda/shared.h", "", Hip),
+            ("targets/hip/reduce.h", "", Hip),
+            ("targets/hip/launch.h", HIP, Hip),
+        ],
+    );
+}
+
+#[test]
+fn a_macro_named_for_cuda_is_off_where_a_branch_for_amd_follows_it() {
+    let source = "#if ACME_CUDA\nauto a = cudaFree;\n#elif APP_USE_ROCM\n\
+                  #include <hip/hip_runtime.h>\n#endif\nauto b = cudaFree;";
+    assert_eq!(reported(&[("a.cu", source)], "a.cu"), [6]);
+}
+
+#[test]
+fn a_makefile_for_hip_may_list_fewer_sources_than_the_one_for_cuda() {
+    assert_routes(
+        &[
+            ("Makefile", "CC = nvcc\nSOURCES = $(wildcard core/*.cu) $(wildcard train/*.cu)"),
+            ("Makefile.hip", "CC = hipcc\nSOURCES = $(wildcard core/*.cu)"),
+        ],
+        &[
+            ("gpu.h", SWITCH, Dual),
+            ("core/a.cu", USES_SWITCH, Dual),
+            ("train/b.cu", USES_SWITCH, NvidiaOnly),
+        ],
+    );
+}
+
+#[test]
 fn cmake_gives_sources_to_one_vendor_or_both() {
     let build = r#"
         set(COMMON src/common.cu src/quant.cu)

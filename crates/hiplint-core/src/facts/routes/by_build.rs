@@ -1,6 +1,7 @@
 //! What the build files say about a source's route.
 
 use super::Verdict;
+use super::by_includes::is_foreign;
 use crate::facts::scripts::{Consulted, Language, Mention, Precision};
 use crate::{File, Route, Vendor};
 
@@ -53,6 +54,14 @@ impl<'p> Evidence<'p> {
             && self.mentions().all(|(_, mention)| mention.removes)
     }
 
+    /// Whether the project has a HIP build of its own, which does not have to compile the source.
+    pub(super) fn can_do_without_it(&self) -> bool {
+        let mut own = self.file.build_files().filter(|build| !is_foreign(build.file, self.file));
+        own.any(|build| build.script.uses_hip)
+            && self.builds.iter().any(|(build, _)| build.script.names_sources())
+            && self.mentions().all(|(_, mention)| mention.removes || mention.gate.amd != Some(true))
+    }
+
     pub(super) fn has_hip(&self) -> bool {
         self.file.has_hip_build()
     }
@@ -72,8 +81,10 @@ impl<'p> Evidence<'p> {
         let verdict = |reason| Some((Route::NvidiaOnly, reason));
         let plain = || self.mentions().filter(|(_, m)| m.precision == Precision::Plain);
         let is_for = |mention: Mention, vendor| mention.gate.only() == Some(vendor);
-        if let Some((build, _)) = plain().find(|&(_, m)| m.removes && is_for(m, Vendor::Amd)) {
-            return verdict(format!("{} leaves it out of the HIP build", build.file.path()));
+        let removal = plain().find(|&(_, m)| m.removes && is_for(m, Vendor::Amd));
+        let remover = removal.map(|(build, _)| build.file);
+        if let Some(build) = remover.or_else(|| self.hip_makefile_without_it()) {
+            return verdict(format!("{} leaves it out of the HIP build", build.path()));
         }
         let may_go_to_amd = |mention: Mention| match mention.precision {
             Precision::Plain => mention.gate.admits_amd(),
@@ -95,6 +106,20 @@ impl<'p> Evidence<'p> {
             }
             None => None,
         }
+    }
+
+    /// The `Makefile.hip` beside a Makefile for CUDA, if only the one for CUDA lists the source.
+    fn hip_makefile_without_it(&self) -> Option<File<'p>> {
+        let (for_cuda, _) = self.mentions().find(|(build, _)| build.is_whole_makefile())?;
+        let is_cuda_alone = |(build, _): (Consulted<'_>, Mention)| {
+            !build.script.uses_hip && !build.script.translates && !build.script.is_torch_extension
+        };
+        let for_hip = self.innermost(|build| {
+            build.is_for_amd_alone()
+                && build.is_whole_makefile()
+                && build.file.folder() == for_cuda.file.folder()
+        });
+        for_hip.filter(|_| !self.file.is_header() && self.mentions().all(is_cuda_alone))
     }
 
     pub(super) fn translator(&self) -> Option<Verdict> {

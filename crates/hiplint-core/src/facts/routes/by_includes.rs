@@ -113,7 +113,7 @@ fn is_cuda_runtime(name: &str) -> bool {
 }
 
 /// Whether the file is other people's code, or a header that a fix generated.
-fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
+pub(super) fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
     let mut own = source.folder().split('/');
     let mut apart = file.folder().split('/').skip_while(|&part| own.next() == Some(part));
     file.is_support_header()

@@ -49,6 +49,18 @@ impl<'p> File<'p> {
         })
     }
 
+    /// Whether it is plain CUDA in a project that has a HIP build, and the build files list it, or
+    /// the sources that include it, only behind an option or not at all.
+    pub(crate) fn is_passed_over(self) -> bool {
+        let is_unlisted = |source: Self| {
+            source.own_route() == Route::Cuda && Evidence::about(source).can_do_without_it()
+        };
+        let mut sources = self.dependents().filter(|file| !file.is_header()).peekable();
+        self.route() == Route::Cuda
+            && sources.peek().is_some()
+            && sources.all(|source| source.own_route() == Route::NvidiaOnly || is_unlisted(source))
+    }
+
     fn verdict(self) -> &'p Verdict {
         if !self.is_header() || self.settled_verdict().is_some() {
             return self.own_verdict();
@@ -91,6 +103,12 @@ impl<'p> File<'p> {
         }
         if let Some(verdict) = build.compiled_as_hip(includes.is_plainly_cuda) {
             return verdict;
+        }
+        if let Some(backends) = self.cuda_backend().filter(|_| self.is_header()) {
+            return (
+                Route::NvidiaOnly,
+                format!("{} stands in for its folder on AMD", backends.hip),
+            );
         }
         if (includes.switch.is_some() || build.has_hip())
             && let Some(twin) = self.hip_twin()

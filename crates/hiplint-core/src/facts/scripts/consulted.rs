@@ -6,7 +6,7 @@ use hiplint_mappings::platform;
 use rustc_hash::FxHashMap;
 
 use super::gate::words;
-use super::{Gate, Script};
+use super::{Gate, Language, Script};
 use crate::facts::includes::{distance, is_within};
 use crate::facts::translator_map::MAP_NAME;
 use crate::project::FileId;
@@ -166,6 +166,18 @@ impl<'p> File<'p> {
 }
 
 impl Consulted<'_> {
+    /// Whether it is a Makefile that lists sources and includes no other.
+    pub(in crate::facts) fn is_whole_makefile(self) -> bool {
+        leads(self.file)
+            && self.file.language() == Language::Make
+            && self.script.modules.is_empty()
+            && self.script.names_sources()
+    }
+
+    pub(in crate::facts) fn is_for_amd_alone(self) -> bool {
+        is_named_for_amd(self.file) && self.script.uses_hip
+    }
+
     /// Whether the source lies in the folder that this file builds.
     pub(in crate::facts) fn encloses(self, source: File<'_>) -> bool {
         is_within(source.folder(), self.file.home())

@@ -199,6 +199,7 @@ mod tests {
         let only = |text: &str| Gate::of(&text.split(' ').collect::<Vec<_>>(), &|_| true).only();
         for text in [
             "APP_ENABLE_CUDA",
+            "USE_CUDA_TOOLKIT",
             "NOT USE_ROCM",
             "BACKEND STREQUAL CUDA AND WITH_TESTS",
             "torch.version.hip is None",

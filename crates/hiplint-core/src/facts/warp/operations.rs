@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hiplint_mappings::lanes::{self, Kind};
 use hiplint_syntax::{
-    Call, Expr, Item, ItemKind, Located, Node, Role, SourceFile, Token, VariableKind,
+    Call, Expr, Item, ItemKind, Located, Node, Role, SourceFile, StatementKind, Token, VariableKind,
 };
 
 use super::Warps;
@@ -27,6 +27,12 @@ pub struct Operation<'p> {
     pub width: Argument<'p>,
     /// The call's value is the operation's.
     pub is_result: bool,
+}
+
+impl Operation<'_> {
+    pub(super) fn is_any(self) -> bool {
+        self.builtin.text().starts_with("__any")
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -232,7 +238,9 @@ impl<'p> Warps<'p> {
         let value = operation.name.call().map(|call| outside_parentheses(call.node()));
         operation.is_result
             && value.is_some_and(|node| returns(node) || through_variable(node) == Some(true))
-            && (operation.kind == Kind::LaneId || self.type_bits(item.specifiers()) != Some(32))
+            && (operation.kind == Kind::LaneId
+                || operation.is_any()
+                || self.type_bits(item.specifiers()) != Some(32))
     }
 
     /// `None` for one that brings no lanes together by itself.
@@ -257,6 +265,7 @@ impl<'p> Warps<'p> {
         Some(match operation.kind {
             _ if is_pinned => Extent::Pinned,
             Kind::ShuffleBy => Extent::Unpinned,
+            _ if only_prolongs_loop(operation) => Extent::Unpinned,
             _ => Extent::Wave,
         })
     }
@@ -317,4 +326,17 @@ pub(super) fn is_shifted_to_part(mask: Node<'_>) -> bool {
     });
     matches!(shift.expr(), Expr::Binary { operator: ">>", left, .. } if left.span().covers(mask.span()))
         && !tests_one_bit
+}
+
+/// `while (__any(i < end))`: the body already copes with lanes that are done, so more of them
+/// change nothing.
+fn only_prolongs_loop(operation: &Operation<'_>) -> bool {
+    let is_loop_test = |call: Call<'_>| {
+        let clause = call.node().clause();
+        let kind = clause.statement().map(|statement| statement.kind());
+        call.node().wrapped().parent().is_none()
+            && clause.role() == Role::Condition
+            && matches!(kind, Some(StatementKind::For | StatementKind::While))
+    };
+    operation.is_any() && operation.name.call().is_some_and(is_loop_test)
 }

@@ -86,7 +86,9 @@ impl<'p> Warps<'p> {
                 let arguments = [operation.mask, operation.operand, operation.width];
                 let gives_mask =
                     matches!(operation.kind, Kind::Ballot | Kind::LaneMask | Kind::LaneId);
-                let is_returned = gives_mask && self.is_returned(*operation, item);
+                // How far `any` reaches hangs on what the caller does with it.
+                let is_returned =
+                    (gives_mask || operation.is_any()) && self.is_returned(*operation, item);
                 if (is_returned || arguments.iter().any(|a| a.is_open(item)))
                     && summary.open.len() < MAX_FORWARDED
                 {
