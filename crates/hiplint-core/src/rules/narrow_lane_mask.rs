@@ -1,4 +1,4 @@
-use hiplint_syntax::Token;
+use hiplint_syntax::{Located, Token};
 use rustc_hash::FxHashMap;
 
 use super::native_width::{NativeFixes, masks};
@@ -48,13 +48,16 @@ fn check(checker: &mut Checker<'_>) {
     let warps = checker.warps.clone();
     let wants_fixes = checker.wants(FixLevel::Unsafe);
     let mut group_fixes = NativeFixes::new(&warps, 32);
-    for item in warps.bodies() {
+    for item in warps.bodies().chain(warps.users_elsewhere(|_, value| warps.is_full_mask(value))) {
         let faults = warps.mask_faults(item);
         let mut faults_at = FxHashMap::<_, Vec<_>>::default();
         for fault in faults.iter().filter(|_| wants_fixes) {
             faults_at.entry(fault.at.span()).or_default().push(fault);
         }
-        for fault in faults.iter() {
+        let is_here = |fault: &&MaskFault<'_>| {
+            warps.file.of(item) == warps.file || fault.at.source().path() == warps.file.path()
+        };
+        for fault in faults.iter().filter(is_here) {
             let wide = warps.amd_builds(fault.operation).with_lanes(64);
             let Some(message) = message(fault, (!wide.is_empty()).then(|| wide.target_names()))
             else {

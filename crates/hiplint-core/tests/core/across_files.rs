@@ -28,3 +28,12 @@ fn a_source_shows_the_wrong_constant_that_it_uses() {
     assert_eq!(findings(&files, "w.h"), ["hardcoded-warp-size in w.h"]);
     assert_eq!(findings(&files, "b.hip"), [""; 0]);
 }
+
+#[test]
+fn a_header_shows_the_constants_that_its_includers_take_for_lanes() {
+    let kernel = "#include \"w.h\"\n__global__ void k(int* o) {\n\
+                  if (threadIdx.x % W == 0) o[0] = __any_sync(EVERYONE, o[TILE]);\n}";
+    let header = "#define W 32\n#define TILE 32\n#define EVERYONE 0xffffffff\n";
+    let found = findings(&[("a.hip", kernel), ("w.h", header)], "w.h");
+    assert_eq!(found, ["hardcoded-warp-size in w.h", "narrow-lane-mask in w.h"]);
+}

@@ -120,6 +120,12 @@ impl<'p> Warps<'p> {
         })
     }
 
+    /// Whether only its uses can tell if a constant with this value stands for the warp size.
+    pub fn may_stand_for_width(constant: Item<'p>, value: Node<'p>) -> bool {
+        value.peeled().tokens().single().and_then(telling_value).is_some()
+            && constant.name().is_some_and(|name| !has_own_rule(name))
+    }
+
     /// The number that a token is, or that it names.
     fn literal_behind(&self, token: Token<'p>, summary: &Summary<'p>) -> Option<Token<'p>> {
         if token.kind() == TokenKind::Number {
@@ -146,12 +152,11 @@ impl<'p> Warps<'p> {
                 self.number_of(only.item, Build::AmdHost, 0)?.1
             }
         };
-        let has_own_rule =
-            || naming::names_warp_size(token.text()) || naming::names_chosen_size(token.text());
+
         value
             .tokens()
             .single()
-            .filter(|&literal| telling_value(literal).is_some() && !has_own_rule())
+            .filter(|&literal| telling_value(literal).is_some() && !has_own_rule(token))
     }
 
     /// Whether an `if`, a `?:` or an `#if` around the token asks for the width.
@@ -186,6 +191,11 @@ impl<'p> Warps<'p> {
             || choices.any(is_test)
             || branches.any(|branch| is_test(branch.directive().operands()))
     }
+}
+
+/// A constant that is named as the warp size is judged whole, and a chosen size not at all.
+fn has_own_rule(name: Token<'_>) -> bool {
+    naming::names_warp_size(name.text()) || naming::names_chosen_size(name.text())
 }
 
 /// Spares the parser the numbers of code that neither works across lanes nor speaks of them.

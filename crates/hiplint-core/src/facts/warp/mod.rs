@@ -31,7 +31,7 @@ use std::cell::{OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use hiplint_syntax::{Item, ItemKind, Located, Token, Variable};
+use hiplint_syntax::{Item, ItemKind, Located, Node, Token, TokenKind, Variable};
 use rustc_hash::FxHashMap;
 
 pub use self::assumptions::{Assumption, Form, Purpose};
@@ -44,7 +44,7 @@ pub use self::verdicts::{ConstantFault, WidthFault};
 pub use self::waits::{Wait, WaitKind};
 pub use self::widths::{FixedWidth, NativeWidth, WidthUse};
 use super::{Builds, Side};
-use crate::File;
+use crate::{File, Route};
 
 /// The warp facts as one file sees them. They can be asked about items in other files too.
 pub struct Warps<'p> {
@@ -84,6 +84,39 @@ impl<'p> Warps<'p> {
             matches!(item.kind(), ItemKind::Function | ItemKind::Macro)
                 || widths::is_constant_like(item)
         })
+    }
+
+    /// For a header, the nearest code elsewhere that uses one of its constants which `is_suspect`.
+    /// A fault in that use stands in the header, so checking the header alone has to find it.
+    pub fn users_elsewhere(
+        &self,
+        is_suspect: impl Fn(Item<'p>, Node<'p>) -> bool,
+    ) -> Vec<Item<'p>> {
+        const MAX_CONSTANTS: usize = 16;
+        const MAX_USES: usize = 8;
+        let file = self.file;
+        let items = (file.is_header() && self.sees_lanes()).then(|| file.syntax().items());
+        let is_number = |item: &Item<'p>| {
+            item.parameter_list().is_none()
+                && widths::is_constant_like(*item)
+                && item.value().is_some_and(|value| {
+                    value.len() <= 6 && value.iter().any(|t| t.kind() == TokenKind::Number)
+                })
+        };
+        let constants = items.into_iter().flatten().filter(is_number);
+        let suspects = constants.filter(|&item| {
+            item.value_node().is_some_and(|value| is_suspect(item, value))
+                && file.presence(item).on_amd()
+        });
+        let is_elsewhere = |&token: &Token<'p>| {
+            file.of(token) != file && file.of(token).route() != Route::NvidiaOnly
+        };
+        let uses = suspects
+            .take(MAX_CONSTANTS)
+            .flat_map(|item| file.references(item).filter(is_elsewhere).take(MAX_USES));
+        let mut users: Vec<Item<'p>> = uses.filter_map(Token::item).collect();
+        users.dedup();
+        users
     }
 
     /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.

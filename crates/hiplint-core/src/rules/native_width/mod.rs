@@ -26,7 +26,12 @@ pub(super) fn check_fixed_width(checker: &mut Checker<'_>, lanes: u32) {
     for fault in warps.constant_faults(lanes) {
         report_constant(checker, &warps, &fault).shared_fix(fix_for(Some(fault.constant.item)));
     }
-    for fault in warps.bodies().flat_map(|item| warps.width_faults(item, lanes)) {
+    let own = warps.bodies().flat_map(|item| warps.width_faults(item, lanes));
+    let users = warps.users_elsewhere(Warps::may_stand_for_width).into_iter();
+    let leading_here = users
+        .flat_map(|item| warps.width_faults(item, lanes))
+        .filter(|fault| warps.file.of(fault.assumption.literal) == warps.file);
+    for fault in own.chain(leading_here) {
         report_number(checker, &warps, fault).shared_fix(fix_for(fault.assumption.token.item()));
     }
 }
