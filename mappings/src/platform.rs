@@ -127,7 +127,19 @@ pub fn names_nvidia(word: &str) -> bool {
 
 /// Whether a word of a macro's name names a library of NVIDIA's that no build for AMD links to.
 pub fn names_nvidia_library(word: &str) -> bool {
-    matches!(word, "NVIDIA" | "CUDNN" | "CUPTI" | "CUTLASS" | "CUFILE" | "NVML" | "TENSORRT")
+    matches!(
+        word,
+        "NVIDIA"
+            | "CUDNN"
+            | "CUPTI"
+            | "CUTLASS"
+            | "CUFILE"
+            | "NVML"
+            | "TENSORRT"
+            | "CUQUANTUM"
+            | "CUSTATEVEC"
+            | "OPTIX"
+    )
 }
 
 /// The words that stand for AMD's side where a macro's name has this one for NVIDIA's.

@@ -197,6 +197,7 @@ mod tests {
         }
         assert_eq!(by_name("APP_HIP_GRAPHS"), Some(Switch::Feature(Vendor::Amd)));
         assert_eq!(by_name("WITH_CUDNN"), Some(Switch::Feature(Vendor::Nvidia)));
+        assert_eq!(by_name("COMPILE_CUQUANTUM"), Some(Switch::Feature(Vendor::Nvidia)));
         assert_eq!(by_name("APP_USE_SYCL"), Some(Switch::OtherPlatform));
         for name in ["NO_HIP", "_M_AMD64", "SHIPPING", "APP_CUDA_OR_HIP", "WITH_CUDA"] {
             assert_eq!(by_name(name), None, "{name}");

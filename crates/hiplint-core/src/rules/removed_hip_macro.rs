@@ -67,7 +67,13 @@ fn is_read<'p>(file: File<'p>, token: Token<'p>) -> bool {
     let presence = file.presence(token);
     let is_compiled =
         if token.text().contains("NVCC") { presence.on_nvidia() } else { presence.on_amd() };
-    is_compiled && !token.follows("define") && !token.follows("undef")
+    // `#ifndef X` around `#define X` chooses no code.
+    let branch = token.directive().and_then(|own| file.syntax().branch_at(own.span().end));
+    let is_default = token.text().starts_with("__HIP_PLATFORM_")
+        && branch
+            .and_then(|branch| branch.guarded_definition())
+            .is_some_and(|name| name.is(token.text()));
+    is_compiled && !is_default && !token.follows("define") && !token.follows("undef")
 }
 
 /// Whether the conditional that tests the macro, or one around it, also knows newer releases.

@@ -1,5 +1,6 @@
 use hiplint_mappings::types;
 use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, declare_rule};
 use crate::facts::Side;
@@ -11,7 +12,8 @@ declare_rule! {
     /// ## Why it matters
     /// CUDA's vector types are plain structs, so projects write operators for them. HIP's bring
     /// their own. A `__host__ __device__` `+=`, `-=`, `*=`, `/=`, `*` or `/` between two vectors of
-    /// one type fits exactly as well as HIP's, so each use of it is rejected as ambiguous.
+    /// one type fits exactly as well as HIP's, so each use of it is rejected as ambiguous. One in a
+    /// header is an info if no function that names the type seems to use it.
     ///
     /// ## Example
     /// ```cpp
@@ -43,6 +45,7 @@ fn check(checker: &mut Checker<'_>) {
         .filter_map(Token::declared_item)
         .filter(|item| item.kind() == ItemKind::Prototype)
         .collect();
+    let mut in_use = FxHashMap::default();
     for name in operators() {
         let is_contested =
             |t: &Token<'_>| matches!(t.text(), "+=" | "-=" | "*=" | "/=" | "*" | "/");
@@ -62,12 +65,32 @@ fn check(checker: &mut Checker<'_>) {
             "On AMD GPUs each use of this `{operator}` is ambiguous with the one that HIP gives \
              `{ty}`{difference}"
         );
-        checker.report(Severity::Warning, name.through(symbol), message).fix(
+        let used = in_use.entry(ty).or_insert_with(|| operators_beside(file, ty));
+        let is_used = used.as_ref().is_none_or(|used| used.contains(operator));
+        let severity = if is_used { Severity::Warning } else { Severity::Info };
+        checker.report(severity, name.through(symbol), message).fix(
             FixLevel::Safe,
             "Leave the operator out on AMD",
             || is_like_hips.then(|| fence(file, item, symbol, &prototypes)),
         );
     }
+}
+
+/// The operators that may be applied to whole vectors in the functions that name the type and see
+/// this header. `None` for a source, and for a header whose users are not in the project.
+fn operators_beside<'p>(header: File<'p>, ty: &'p str) -> Option<FxHashSet<&'p str>> {
+    header.dependents().skip(1).find(|file| !file.is_header())?;
+    let files = header.dependents().filter(|file| file.mentions(ty));
+    let items: FxHashSet<Item<'p>> =
+        files.flat_map(|file| file.syntax().occurrences(ty)).filter_map(Token::item).collect();
+    let is_scalar = |operand: Token<'_>| {
+        operand.kind() == TokenKind::Number
+            || (operand.is_member() && COMPONENTS.contains(&operand.text()))
+    };
+    let tokens = items.into_iter().filter_map(Item::value).flat_map(|body| body.iter());
+    let symbols = tokens.filter(|token| token.text().starts_with(['+', '-', '*', '/']));
+    let on_vectors = |symbol: &Token<'_>| !symbol.previous().is_some_and(is_scalar);
+    Some(symbols.filter(on_vectors).map(Token::text).collect())
 }
 
 /// Fences the function, and its declarations, which would clash by themselves.
