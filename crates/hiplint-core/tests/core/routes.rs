@@ -325,3 +325,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_source_whose_generated_copy_is_built_goes_to_amd() {
+    let setup = "from torch.utils.cpp_extension import CUDAExtension\n\
+                 if torch.version.hip:\n    CUDAExtension('a', ['src/hip/norm_hip.hip'])\n\
+                 else:\n    CUDAExtension('a', ['src/norm_cuda.cu', 'src/fast.cu'])\n";
+    let sources = [("src/norm_cuda.cu", CUDA, Torch), ("src/fast.cu", CUDA, NvidiaOnly)];
+    assert_routes(&[("setup.py", setup)], &sources);
+}

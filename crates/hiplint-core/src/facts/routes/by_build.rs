@@ -100,12 +100,23 @@ impl<'p> Evidence<'p> {
             return None;
         }
         match plain().find(|&(_, mention)| !mention.removes && is_for(mention, Vendor::Nvidia)) {
+            Some((build, _)) if self.lists_generated_copy(build.file) => None,
             Some((build, _)) => verdict(format!("{} builds it for CUDA alone", build.file.path())),
             None if is_folder_for_nvidia && !is_extension => {
                 verdict(format!("only the CUDA build enters {}", self.file.home()))
             }
             None => None,
         }
+    }
+
+    /// Whether the script names the copy that a translator makes of the source at build time.
+    fn lists_generated_copy(&self, script: File<'p>) -> bool {
+        let name = self.file.path().rsplit('/').next().and_then(|name| name.strip_suffix(".cu"));
+        name.is_some_and(|stem| {
+            let copy = format!("{}.hip", stem.replace("cuda", "hip"));
+            script.text().contains(&format!("/{copy}"))
+                && self.file.project().listing.ending_with(&copy).next().is_none()
+        })
     }
 
     /// The `Makefile.hip` beside a Makefile for CUDA, if only the one for CUDA lists the source.
