@@ -149,7 +149,16 @@ impl<'p> Finder<'_, 'p> {
 
     fn as_first_distance(&self, variable: Variable<'p>) -> Option<(Form, Purpose)> {
         let is_distance = variable.kind() == VariableKind::Local && self.is_distance(variable);
-        is_distance.then_some((Form::Half, Purpose::ShuffleLoop))
+        // A loop that stops short of 1 folds a layout of its own, such as a matrix fragment's.
+        let stops_short = |test: Node<'p>| match test.expr() {
+            Expr::Binary { operator: operator @ (">" | ">="), right, .. } => {
+                right.as_integer().is_some_and(|end| end.value > u64::from(operator == ">="))
+            }
+            _ => false,
+        };
+        let test = variable.declaring_loop().and_then(|head| head.clause(Role::Condition)?.root());
+        (is_distance && !test.is_some_and(stops_short))
+            .then_some((Form::Half, Purpose::ShuffleLoop))
     }
 
     fn as_argument(&self, number: Node<'p>) -> Option<(Form, Purpose)> {

@@ -133,7 +133,7 @@ impl<'p> Warps<'p> {
             return None;
         }
         match assumption.purpose {
-            Purpose::Named => Some(own.short_of_pinned().unwrap_or(token)),
+            Purpose::Named => is_gpu_code(home).then(|| own.short_of_pinned().unwrap_or(token)),
             Purpose::ShuffleLoop | Purpose::ShuffleStep | Purpose::LastLane => {
                 own.short_of_pinned()
             }
@@ -258,7 +258,7 @@ impl<'p> Warps<'p> {
                 return None;
             }
         }
-        Some(ConstantFault { constant, evidence, builds, uses })
+        is_gpu_code(self.file).then_some(ConstantFault { constant, evidence, builds, uses })
     }
 
     /// Whether AMD compiles this token, and takes it for that constant.
@@ -301,6 +301,25 @@ impl<'p> Warps<'p> {
                 .files_of_kind(FileKind::Build)
                 .any(|file| file.text().contains(name))
     }
+}
+
+/// Other GPU APIs have warps too, and so has image processing.
+fn is_gpu_code(file: File<'_>) -> bool {
+    const SIGNS: [&str; 7] = [
+        "threadIdx",
+        "__global__",
+        "__device__",
+        "__HIPCC__",
+        "__CUDACC__",
+        "__HIP_PLATFORM_AMD__",
+        "USE_ROCM",
+    ];
+    file.scope().any(|(file, _)| {
+        let mut headers = file.skim().includes.iter().map(|include| file.header_name(include));
+        file.has_extension(&["cu", "cuh", "hip", "hu"])
+            || headers.any(|name| name.starts_with("hip/") || name.starts_with("cuda"))
+            || SIGNS.iter().any(|sign| file.mentions(sign))
+    })
 }
 
 /// Whether a helper's callers depend on the number: it reduces over, or hands out, lanes of 32.
