@@ -23,8 +23,9 @@ type Slot = Arc<Mutex<Option<Loaded>>>;
 
 #[derive(Default)]
 pub struct Projects {
-    /// The root of each open document, since finding it takes a look at the disk.
-    roots: DashMap<PathBuf, Root>,
+    /// The root of each open document, since finding it takes a look at the disk. The key has its
+    /// workspace folder too, so that a thread with an older view cannot bring an old root back.
+    roots: DashMap<(PathBuf, Option<PathBuf>), Root>,
     slots: DashMap<Root, Slot>,
 }
 
@@ -59,11 +60,9 @@ impl Projects {
         if !document.is_on_disk {
             return Root::LoneFiles(vec![path.clone()]);
         }
-        let find = || {
-            let folders = editor.folders.iter().filter(|folder| path.starts_with(folder));
-            Root::find(path, folders.max().map(|innermost| &**innermost))
-        };
-        self.roots.entry(path.clone()).or_insert_with(find).clone()
+        let folder = editor.folders.iter().filter(|folder| path.starts_with(folder)).max();
+        let find = || Root::find(path, folder.map(|innermost| &**innermost));
+        self.roots.entry((path.clone(), folder.cloned())).or_insert_with(find).clone()
     }
 
     /// Whether this is the first call since the document's project was loaded. Lone files are too
