@@ -113,7 +113,9 @@ impl<'p> File<'p> {
             hip,
             &text[model.hip.end..model.whole.end],
         ];
-        Some(match indentation.trim().is_empty() {
+        // With a lone CR, a new entry's line ends would be changed, and it might not be read back.
+        let has_lone_cr = text[line..model.whole.end].replace("\r\n", "").contains('\r');
+        (!has_lone_cr).then(|| match indentation.trim().is_empty() {
             true => edit(Span::at(line as u32), format!("{indentation}{},\n", parts.concat())),
             false => edit(Span::at(model.whole.start as u32), format!("{}, ", parts.concat())),
         })
@@ -181,6 +183,17 @@ mod tests {
         for text in ["[('a', 'b\n),\n]", "[('a', 'b\rc'),\n]"] {
             assert!(read_map(text).is_empty(), "{text}");
         }
+    }
+
+    #[test]
+    fn an_entry_with_a_lone_cr_is_no_model_for_a_new_one() {
+        let edit = |map: &str| {
+            let sources = crate::MemorySources::from_iter([(MAP_NAME, map)]);
+            let project = Project::new(std::sync::Arc::new(sources), Default::default());
+            project.file(MAP_NAME).unwrap().map_edit("cudaFree", "hipFree").map(|edit| edit.text)
+        };
+        assert_eq!(edit("[('a', 'b')]").as_deref(), Some("('cudaFree', 'hipFree'), "));
+        assert_eq!(edit("[('a', 'b', 'c\r', d # e\n)]"), None);
     }
 
     #[test]
