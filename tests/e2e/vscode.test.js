@@ -122,9 +122,12 @@ describe("in a trusted workspace", () => {
     await preview();
     await code.notification("both vendors").getByRole("button", { name: "Apply" }).click();
     await code.page.locator(".explorer-item", { hasText: "hip_compat.h" }).waitFor();
-    await code.command("File: Save All Files");
-    await saved("buffer.cu", /#include "hip_compat.h"/);
-    await saved("hip_compat.h", /hipFree/);
+    // The new file is listed before its text is there to be saved.
+    await eventually(async () => {
+      await code.command("File: Save All Files");
+      assert.match(code.read("buffer.cu"), /#include "hip_compat.h"/);
+      assert.match(code.read("hip_compat.h"), /hipFree/);
+    });
   });
 
   test("the report opens", async () => {
