@@ -5,6 +5,7 @@
 mod bench;
 mod binary;
 mod compilers;
+mod corpus;
 mod e2e;
 mod generate;
 mod install;
@@ -29,6 +30,8 @@ use clap::Parser;
 enum Task {
     /// Measure speed and memory beside ripgrep and hipify-perl.
     Bench(bench::Args),
+    /// Compare the findings of two builds on a folder of projects.
+    Corpus(corpus::Args),
     /// Try the binary with real editors, browsers and compilers.
     E2e(e2e::Args),
     /// Write the rules' pages in `docs/rules/`, and the settings' schema.
@@ -48,6 +51,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Corpus(args) => corpus::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Generate => generate::run(),
         Task::Install(args) => install::run(&args),
