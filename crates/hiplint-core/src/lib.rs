@@ -13,6 +13,7 @@ mod fix;
 mod libraries;
 mod port;
 mod project;
+mod repeats;
 pub mod rules;
 mod settings;
 mod sources;

@@ -159,6 +159,20 @@ impl<'a> Shown<'a> {
         all
     }
 
+    /// Makes one finding of those that have one cause in a file. Whatever hides single places,
+    /// as a baseline does, comes first.
+    pub fn grouped(shown: Vec<Self>) -> Vec<Self> {
+        let mut runs: Vec<(&Places, Vec<Finding>)> = Vec::new();
+        for Self { finding, places, .. } in shown {
+            match runs.last_mut().filter(|(last, _)| std::ptr::eq(*last, places)) {
+                Some((_, findings)) => findings.push(finding),
+                None => runs.push((places, vec![finding])),
+            }
+        }
+        let runs = runs.into_iter();
+        Self::sorted(runs.map(|(places, all)| (places, places.open.project.group_repeats(all))))
+    }
+
     fn key(&self) -> (&str, Span, &str, &str) {
         (&self.place.file.name, self.place.span, self.finding.rule.name, &self.finding.message)
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hiplint_mappings::stand_ins;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Checker;
+use super::{Checker, Report};
 use crate::facts::names::{Compiled, Fate, Symbol, Use, conditions_around};
 use crate::{File, Fix, FixLevel, Route, Severity};
 
@@ -61,18 +61,29 @@ pub(super) fn report_missing<'p>(
     let fix = file.project().make_fix("Define what HIP lacks", FixLevel::Safe, edit);
     for (used, compiled) in uses {
         let Use { symbol, .. } = used;
-        let (mut severity, fails) = outcome(compiled);
-        if file.route() == Route::Cuda || !is_certain(used) {
-            severity = Severity::Warning;
-        }
-        let mut message = format!("HIP has no counterpart of `{}`, so {fails}", symbol.text);
-        if let Some(advice) = advice.entry(symbol.text).or_insert_with(|| symbol.advice()) {
-            message = format!("{message}. {}", advice.trim_end_matches('.'));
-        }
-        checker
-            .report(severity, used, message)
+        let advice = *advice.entry(symbol.text).or_insert_with(|| symbol.advice());
+        report_lack(checker, used, compiled, is_certain(used), advice)
             .shared_fix(fix.clone().filter(|_| stand_ins.contains_key(symbol.text)));
     }
+}
+
+/// Reports one use that HIP has no counterpart for.
+pub(super) fn report_lack<'c, 'p>(
+    checker: &'c mut Checker<'p>,
+    used: Use<'p>,
+    compiled: Compiled,
+    is_certain: bool,
+    advice: Option<&str>,
+) -> Report<'c, 'p> {
+    let (mut severity, fails) = outcome(compiled);
+    if checker.file.route() == Route::Cuda || !is_certain {
+        severity = Severity::Warning;
+    }
+    let mut message = format!("HIP has no counterpart of `{}`, so {fails}", used.symbol.text);
+    if let Some(advice) = advice {
+        message = format!("{message}. {}", advice.trim_end_matches('.'));
+    }
+    checker.report(severity, used, message)
 }
 
 /// Reports uses that HIP spells otherwise, in a file that is built for AMD.

@@ -27,7 +27,7 @@ declare_rule! {
     ///
     /// ## Not reported
     /// Launches in branches that AMD's device pass skips.
-    "device-side-launch", check
+    "device-side-launch", check, once per Rule
 }
 
 fn check(checker: &mut Checker<'_>) {

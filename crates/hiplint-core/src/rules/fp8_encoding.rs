@@ -42,7 +42,7 @@ declare_rule! {
     ///
     /// ## Not reported
     /// Bytes that are only copied, host code, and files that choose the encoding by target.
-    "fp8-encoding", check
+    "fp8-encoding", check, once per Message
 }
 
 const SELECTORS: [&str; 2] = ["HIP_FP8_TYPE_FNUZ", "HIP_FP8_TYPE_OCP"];

@@ -34,6 +34,8 @@ use std::fmt;
 
 pub use checker::{Checker, Report};
 
+use crate::repeats::Cause;
+
 /// In the order in which they run.
 pub static ALL: &[&Rule] = &[
     &divergent_wait::RULE,
@@ -74,6 +76,7 @@ pub struct Rule {
     pub name: &'static str,
     doc_lines: &'static [&'static str],
     check: fn(&mut Checker<'_>),
+    pub(crate) cause: Cause,
 }
 
 impl Rule {
@@ -107,12 +110,19 @@ impl fmt::Debug for Rule {
 }
 
 /// Declares `RULE`. The doc comment is what users read: `explain`, the rule's page and SARIF's
-/// help all come from it.
+/// help all come from it. `once per` names the [`Cause`] by which its findings are grouped.
 macro_rules! declare_rule {
     ($(#[doc = $line:literal])+ $name:literal, $check:expr) => {
+        declare_rule! { $(#[doc = $line])+ $name, $check, once per Place }
+    };
+    ($(#[doc = $line:literal])+ $name:literal, $check:expr, once per $cause:ident) => {
         $(#[doc = $line])+
-        pub(crate) static RULE: $crate::Rule =
-            $crate::Rule { name: $name, doc_lines: &[$($line),+], check: $check };
+        pub(crate) static RULE: $crate::Rule = $crate::Rule {
+            name: $name,
+            doc_lines: &[$($line),+],
+            check: $check,
+            cause: $crate::repeats::Cause::$cause,
+        };
     };
 }
 use declare_rule;

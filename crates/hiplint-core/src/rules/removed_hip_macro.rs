@@ -39,7 +39,7 @@ declare_rule! {
     /// ## Not reported
     /// A test that has the new name beside it or in another branch, code for older releases under a
     /// test of the version, and a macro that the project or its build defines.
-    "removed-hip-macro", check
+    "removed-hip-macro", check, once per Message
 }
 
 /// How many branches in each direction are searched for a test of the newer macros.

@@ -31,7 +31,7 @@ declare_rule! {
     /// ## Not reported
     /// Projects whose `targets` all have textures, branches that the others skip, and a project's own
     /// functions of these names.
-    "texture-fetch", check
+    "texture-fetch", check, once per Rule
 }
 
 fn check(checker: &mut Checker<'_>) {

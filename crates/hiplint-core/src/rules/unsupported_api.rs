@@ -2,7 +2,7 @@ use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, names};
 use hiplint_syntax::{Token, Variable, VariableKind};
 
-use super::cuda_names::report_missing;
+use super::cuda_names::{report_lack, report_missing};
 use super::{Checker, declare_rule};
 use crate::facts::names::{Entry, Fate, Symbol, Use, conditions_around};
 use crate::{File, Severity};
@@ -14,7 +14,10 @@ declare_rule! {
     /// Translators leave such a name as it is, or rename it to something that does not exist, and
     /// the build for AMD fails. It takes a person to choose the substitute. This covers runtime and
     /// library calls, intrinsics such as `__nanosleep` and `__dp4a`, `nvcuda::wmma`, parts of
-    /// cooperative groups, and struct fields. cuDNN gets one finding for each file.
+    /// cooperative groups, and struct fields.
+    ///
+    /// A file gets one finding for each missing name or feature, with the other uses as related
+    /// places. `mma.h` and all of `wmma` are one feature, and so is cuDNN.
     ///
     /// It is an error in a file that is built for AMD, and a warning in one that is not ported yet,
     /// in a branch that depends on a build option, or in a macro that nothing uses. What a later
@@ -43,7 +46,7 @@ declare_rule! {
     /// - A newer name under a test of the ROCm release.
     /// - `__ldca`, `__ldcg` and `__ldcs` on `half` values, which HIP has.
     /// - Error codes that HIP lacks (`untranslated-error-symbol`).
-    "unsupported-api", check
+    "unsupported-api", check, once per Feature
 }
 
 /// HIP has these for `__half` and `__half2` only.
@@ -63,9 +66,14 @@ fn check(checker: &mut Checker<'_>) {
     // Porting to MIOpen is one job, however many calls the file makes.
     let is_cudnn = |used: &Use<'_>| used.symbol.library() == Library::Cudnn;
     let cudnn: Vec<_> = missing.extract_if(.., |used| is_cudnn(used)).collect();
-    let surest =
-        file.compiled_on_amd(&cudnn).into_iter().rev().max_by_key(|&(_, compiled)| compiled);
-    report_missing(checker, surest.map(|(used, _)| used).as_slice(), |_| true);
+    let cudnn = file.compiled_on_amd(&cudnn);
+    if let Some(&(surest, compiled)) = cudnn.iter().rev().max_by_key(|(_, compiled)| compiled) {
+        // One finding even before grouping, since baselines and comments know only this place.
+        let mut report = report_lack(checker, surest, compiled, true, surest.symbol.advice());
+        for &(used, _) in &cudnn {
+            report.related(used, format!("`{}` is used here too", used.symbol.text));
+        }
+    }
     report_missing(checker, &missing, |used| {
         // AMD's port of libcu++ is a package of its own, which the project may well use.
         used.symbol.library() != Library::Libcudacxx && !HALF_LOADS.contains(&used.symbol.text)

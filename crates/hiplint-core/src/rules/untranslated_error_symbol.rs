@@ -43,7 +43,7 @@ declare_rule! {
     /// - Codes that the project declares or aliases itself.
     /// - Branches that AMD does not compile, and macros that only such branches use.
     /// - Comments and strings.
-    "untranslated-error-symbol", check
+    "untranslated-error-symbol", check, once per Name
 }
 
 fn check(checker: &mut Checker<'_>) {

@@ -51,10 +51,11 @@ declare_rule! {
     ///
     /// ## Not reported
     /// - Names that the project declares or aliases itself, members, and local variables.
-    /// - Branches that AMD does not compile, and macros that only such branches use.
+    /// - Branches that AMD does not compile, and macros that only such branches use. A macro in a
+    ///   header that no source includes is judged by the uses of its copies, as a script may paste it.
     /// - Arguments that a macro drops on AMD, as in `HIP_OR_CUDA(hipFree, cudaFree)`.
     /// - Error codes (`untranslated-error-symbol`), and what HIP lacks (`unsupported-api`).
-    "untranslated-symbol", check
+    "untranslated-symbol", check, once per Name
 }
 
 fn check(checker: &mut Checker<'_>) {

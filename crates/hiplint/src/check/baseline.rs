@@ -1,6 +1,7 @@
 //! A file of accepted findings, so that only new ones fail a run.
 //!
 //! A finding is known by its path, its rule and a hash of its line's text, never by a line number.
+//! Findings come here before they are grouped, so each place of a group has an entry.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -66,17 +67,16 @@ impl Baseline {
         staged.and_then(|()| transaction.commit()).context("cannot write the baseline")
     }
 
-    /// Removes the findings that the baseline lists, and counts them.
-    pub fn hide(mut self, shown: &mut Vec<Shown>) -> usize {
-        let before = shown.len();
-        shown.retain(|shown| match self.counts.get_mut(&key(&self.file, shown)) {
+    /// Removes the findings that the baseline lists, and returns them.
+    pub fn hide<'a>(mut self, shown: &mut Vec<Shown<'a>>) -> Vec<Shown<'a>> {
+        let is_listed = |shown: &mut Shown| match self.counts.get_mut(&key(&self.file, shown)) {
             Some(left @ 1..) => {
                 *left -= 1;
-                false
+                true
             }
-            _ => true,
-        });
-        before - shown.len()
+            _ => false,
+        };
+        shown.extract_if(.., is_listed).collect()
     }
 }
 

@@ -168,11 +168,11 @@ fn check(
     if let Some(file) = &args.write_baseline {
         ensure!(status == Status::Clean, "no baseline was written, since findings may be missing");
         Baseline::write(&projects::resolve(&here, file), &shown)?;
-        summary.recorded = Some((shown.len(), file.clone()));
-        shown.clear();
+        summary.recorded = Some((Shown::grouped(std::mem::take(&mut shown)).len(), file.clone()));
     } else if let Some(baseline) = baseline {
-        summary.in_baseline = baseline.hide(&mut shown);
+        summary.in_baseline = Shown::grouped(baseline.hide(&mut shown)).len();
     }
+    let shown = Shown::grouped(shown);
 
     let mut sink = findings_sink(args, stdout_is_taken)?;
     sink.write(|out, palette| match args.statistics {

@@ -33,8 +33,10 @@ pub fn print(
     let base = if let Outcome::Copied { from, .. } = outcome { from } else { here };
     let coverage = projects::coverage(&projects);
     let (mut files, mut mended, mut renamed, mut kernels) = (Vec::new(), BTreeMap::new(), 0, 0);
-    let mut remaining = Vec::new();
+    let (mut remaining, mut places_left) = (Vec::new(), 0);
     for (open, mut ported) in projects.iter_mut().zip(ports) {
+        places_left += ported.remaining.len();
+        ported.remaining = ported.project.group_repeats(ported.remaining);
         // Lines are counted in the files that are on the disk now.
         match outcome {
             Outcome::Shown => {
@@ -94,7 +96,7 @@ if kernels > 0 {
         }
         writeln!(out)?;
         coverage.iter().try_for_each(|line| writeln!(out, "{faint}{line}{faint:#}"))?;
-        match remaining.len() {
+        match places_left {
             0 => writeln!(out, "{good}Nothing needs a person.{good:#}"),
             1 => writeln!(out, "{strong}1 place needs a person.{strong:#} `hiplint explain RULE` says what to do."),
             count => writeln!(out, "{strong}{count} places need a person.{strong:#} `hiplint explain RULE` says what to do."),

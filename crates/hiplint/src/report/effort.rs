@@ -60,6 +60,13 @@ impl Unported {
         ported.panics
     }
 
+    /// Groups the findings of one cause, keeping those that a port mends apart from the others.
+    pub fn group(&self, open: &OpenProject, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.sort_by(|a, b| a.location.cmp(&b.location));
+        let (left, mended) = findings.into_iter().partition(|f| self.0.contains(&key(open, f)));
+        [left, mended].into_iter().flat_map(|some| open.project.group_repeats(some)).collect()
+    }
+
     pub fn effort_of(&self, shown: &Shown) -> Effort {
         match shown.easiest_fix() {
             _ if !self.0.contains(&key(shown.places.open, &shown.finding)) => Effort::Automatic,

@@ -48,7 +48,9 @@ pub fn run(args: &Args) -> Result<Status> {
     // The page is passed around, so it does not depend on where the command ran.
     let base = data::shared_folder(&projects).unwrap_or(&here);
     let places: Vec<Places> = projects.iter().map(|open| Places::new(open, base)).collect();
-    let shown = Shown::sorted(places.iter().zip(findings));
+    let projects_findings = places.iter().zip(findings);
+    let shown =
+        Shown::sorted(projects_findings.map(|(at, all)| (at, unported.group(at.open, all))));
 
     // With no `<` in it, no text of the project's can close the element that holds the data.
     let data = serde_json::to_string(&data::Report::new(base, &projects, &shown, &unported))?;

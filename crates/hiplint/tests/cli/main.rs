@@ -7,6 +7,7 @@ mod files;
 mod fixing;
 mod formats;
 mod port;
+mod repeats;
 mod settings;
 mod usage;
 

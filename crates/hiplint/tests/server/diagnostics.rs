@@ -177,8 +177,21 @@ proptest! {
             let severity = ["", "error", "warning", "info"][found["severity"].as_u64().unwrap() as usize];
             json!([before.matches('\n').count() + 1, column, found["code"], severity, found["message"]])
         });
-        let keys = ["line", "column", "rule", "severity", "message"];
-        let of_command = editor.check(name).into_iter().map(|found| json!(keys.map(|key| &found[key])));
-        prop_assert_eq!(of_server.collect::<Vec<_>>(), of_command.collect::<Vec<_>>());
+        let mut of_server: Vec<_> = of_server.collect();
+        // The command prints the places of one cause as one finding, and the editor marks each.
+        for mut found in editor.check(name) {
+            let message = found["message"].as_str().unwrap();
+            found["message"] = message.split(" (and ").next().into();
+            let own = json!(["line", "column", "rule", "severity", "message"].map(|key| &found[key]));
+            let index = of_server.iter().position(|marked| *marked == own);
+            prop_assert!(index.is_some(), "the server lacks {}", own);
+            of_server.remove(index.unwrap());
+            for other in found["related"].as_array().unwrap() {
+                let is_repeat = other["message"].as_str().unwrap().ends_with("here too");
+                let place = [&other["line"], &other["column"], &found["rule"]];
+                of_server.retain(|marked| !is_repeat || place != [&marked[0], &marked[1], &marked[2]]);
+            }
+        }
+        prop_assert!(of_server.is_empty(), "the command lacks {:?}", of_server);
     }
 }

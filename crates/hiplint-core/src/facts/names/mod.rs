@@ -103,6 +103,12 @@ impl Symbol<'_> {
             Entry::Header(header) => header.advice(),
         }
     }
+
+    /// What it has in common with the other names and headers of a feature that HIP lacks. The
+    /// tables give those one advice, or one row for a whole folder or namespace.
+    pub fn feature(self) -> &'static str {
+        self.advice().unwrap_or(self.listed())
+    }
 }
 
 impl From<CudaName> for Symbol<'static> {

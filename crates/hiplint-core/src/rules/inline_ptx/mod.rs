@@ -42,7 +42,7 @@ declare_rule! {
     /// ## Not reported
     /// Empty statements, assembly for AMD GPUs or for a CPU, PTX in a branch that AMD skips, and
     /// PTX in a macro that only such branches use.
-    "inline-ptx", check
+    "inline-ptx", check, once per Message
 }
 
 fn check(checker: &mut Checker<'_>) {
