@@ -2,7 +2,8 @@
 
 use hiplint_syntax::{Item, ItemKind, Token};
 
-use crate::{File, Route};
+use crate::project::NameHash;
+use crate::{File, FileKind, Route};
 
 /// How many helpers may stand between a use and the code that AMD compiles.
 const MAX_HELPERS: u32 = 8;
@@ -13,11 +14,41 @@ impl<'p> File<'p> {
         self.has_only_nvidia_uses(item, &mut { MAX_HELPERS })
     }
 
+    /// The likely uses of a macro whose header no source includes, as a script pastes it into
+    /// another. They are those of its copies, or, if the pasted file is not in the project, those in
+    /// files that include a missing header and see no definition.
+    pub fn uses_once_pasted(self, item: Item<'p>) -> impl Iterator<Item = Token<'p>> {
+        let (home, name) = (self.of(item), item.name().map_or("", Token::text));
+        let is_part = item.kind() == ItemKind::Macro && home.dependents().all(Self::is_header);
+        let sources = move || {
+            let all = is_part.then(|| self.project().files_of_kind(FileKind::Source));
+            all.into_iter().flatten().filter(move |&file| file != home)
+        };
+        let hash = NameHash::of(name);
+        let words = |item: Item<'p>| item.tokens().iter().map(Token::text);
+        let namesakes = sources().filter(|file| file.may_define(hash));
+        let copies: Vec<Item<'p>> = (namesakes.flat_map(|file| file.items_named(name, hash)))
+            .filter(|&other| words(other).eq(words(item)))
+            .collect();
+        let lacks_definition = move |file: &Self| {
+            file.includes().any(|(include, own)| include.is_quoted && own.is_none())
+                && file.mentions(name)
+                && file.definitions(name).is_empty()
+        };
+        let blind = copies.is_empty().then(|| sources().filter(lacks_definition));
+        let blind =
+            blind.into_iter().flatten().flat_map(move |file| file.syntax().occurrences(name));
+        copies.into_iter().flat_map(move |copy| self.references(copy)).chain(blind)
+    }
+
     fn has_only_nvidia_uses(self, item: Item<'p>, fuel: &mut u32) -> bool {
         let name = item.name().map_or("", Token::text);
         let is_in_overload =
             |token: Token<'p>| token.item().and_then(Item::name).is_some_and(|own| own.is(name));
-        let uses = self.references(item).filter(|&it| !it.follows("undef") && !is_in_overload(it));
+        let uses = self
+            .references(item)
+            .chain(self.uses_once_pasted(item))
+            .filter(|&it| !it.follows("undef") && !is_in_overload(it));
         let mut uses = uses.peekable();
         uses.peek().is_some()
             && uses.all(|token| {

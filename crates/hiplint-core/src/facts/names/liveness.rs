@@ -102,6 +102,14 @@ impl<'p> File<'p> {
                 break;
             }
         }
+        if expanded <= Some(Compiled::Never) {
+            let pasted = self.uses_once_pasted(item).filter(|&t| is_code(t));
+            for expansion in pasted.take(MAX_EXPANSIONS_READ) {
+                // That the header is pasted is inferred, so it can clear a macro but prove no fault.
+                let there = self.of(expansion).compiled(expansion, depth - 1, macros);
+                expanded = expanded.max(Some(there.min(Compiled::OnceExpanded)));
+            }
+        }
         let expanded = expanded.unwrap_or(Compiled::OnceExpanded);
         macros.insert(item, expanded);
         here.min(expanded)
