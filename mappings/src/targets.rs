@@ -9,11 +9,21 @@ pub struct Target {
     pub lanes: u32,
     pub shared_memory_bytes: u32,
     pub has_textures: bool,
+    /// The compute capability whose number formats it computes in: 6.0 brought half, 6.1 the
+    /// 8-bit dot product, 8.0 bfloat16 and 8.9 fp8. It is never 9.0, which stands for clusters.
+    pub peer_capability: (i64, i64),
 }
 
 impl Target {
     const fn new(name: &'static str, family_macro: &'static str, lanes: u32) -> Self {
-        Self { name, family_macro, lanes, shared_memory_bytes: 64 * 1024, has_textures: true }
+        Self {
+            name,
+            family_macro,
+            lanes,
+            shared_memory_bytes: 64 * 1024,
+            has_textures: true,
+            peer_capability: (6, 0),
+        }
     }
 
     /// What `major` and `minor` of the device's properties hold: the digits of its name.
@@ -21,6 +31,10 @@ impl Target {
         let digits = self.name.trim_start_matches("gfx");
         let (major, rest) = digits.split_at(digits.len() - 2);
         (major.parse().unwrap_or(0), rest[..1].parse().unwrap_or(0))
+    }
+
+    const fn like(self, major: i64, minor: i64) -> Self {
+        Self { peer_capability: (major, minor), ..self }
     }
 
     const fn without_textures(self) -> Self {
@@ -35,20 +49,20 @@ impl Target {
 pub static TARGETS: &[Target] = &[
     Target::new("gfx803", "__GFX8__", 64),
     Target::new("gfx900", "__GFX9__", 64),
-    Target::new("gfx906", "__GFX9__", 64),
-    Target::new("gfx908", "__GFX9__", 64),
-    Target::new("gfx90a", "__GFX9__", 64),
-    Target::new("gfx942", "__GFX9__", 64).without_textures(),
-    Target::new("gfx950", "__GFX9__", 64).without_textures().with_shared_kib(160),
-    Target::new("gfx1030", "__GFX10__", 32),
-    Target::new("gfx1100", "__GFX11__", 32),
-    Target::new("gfx1101", "__GFX11__", 32),
-    Target::new("gfx1102", "__GFX11__", 32),
-    Target::new("gfx1150", "__GFX11__", 32),
-    Target::new("gfx1151", "__GFX11__", 32),
-    Target::new("gfx1200", "__GFX12__", 32),
-    Target::new("gfx1201", "__GFX12__", 32),
-    Target::new("gfx1250", "__GFX12__", 32).without_textures().with_shared_kib(320),
+    Target::new("gfx906", "__GFX9__", 64).like(6, 1),
+    Target::new("gfx908", "__GFX9__", 64).like(8, 0),
+    Target::new("gfx90a", "__GFX9__", 64).like(8, 0),
+    Target::new("gfx942", "__GFX9__", 64).like(8, 9).without_textures(),
+    Target::new("gfx950", "__GFX9__", 64).like(8, 9).without_textures().with_shared_kib(160),
+    Target::new("gfx1030", "__GFX10__", 32).like(6, 1),
+    Target::new("gfx1100", "__GFX11__", 32).like(8, 0),
+    Target::new("gfx1101", "__GFX11__", 32).like(8, 0),
+    Target::new("gfx1102", "__GFX11__", 32).like(8, 0),
+    Target::new("gfx1150", "__GFX11__", 32).like(8, 0),
+    Target::new("gfx1151", "__GFX11__", 32).like(8, 0),
+    Target::new("gfx1200", "__GFX12__", 32).like(8, 9),
+    Target::new("gfx1201", "__GFX12__", 32).like(8, 9),
+    Target::new("gfx1250", "__GFX12__", 32).like(8, 9).without_textures().with_shared_kib(320),
 ];
 
 pub fn find(name: &str) -> Option<&'static Target> {

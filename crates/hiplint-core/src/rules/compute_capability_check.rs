@@ -1,3 +1,4 @@
+use hiplint_mappings::targets::Target;
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, Variable, condition};
 use rustc_hash::FxHashSet;
 
@@ -10,19 +11,23 @@ declare_rule! {
     ///
     /// ## Why it matters
     /// HIP fills `major` and `minor` from the target's name: gfx90a is 9.0, gfx942 is 9.4 and gfx1100
-    /// is 11.0. So `major >= 8` holds on all of them, and `major == 9` takes an MI200 for a Hopper. Code
-    /// for tensor cores, clusters or large shared memory is then chosen on a GPU that lacks them.
+    /// is 11.0. So `major >= 9` holds on all of them, and takes an MI200 for a Hopper. Code for fp8,
+    /// clusters or large shared memory is then chosen on a GPU that lacks them.
+    ///
+    /// A bound is only an info where it gives each of your `targets` the answer that suits its number
+    /// formats. `major >= 8` does so for the default ones, which all have bfloat16. It is still wrong
+    /// if it stands for something else of that generation, such as TF32 or asynchronous copies.
     ///
     /// ## Example
     /// ```cpp
-    /// bool use_tf32 = properties.major >= 8;
+    /// bool use_fp8 = properties.major >= 9;
     /// ```
     /// Write:
     /// ```cpp
     /// #ifdef __HIP_PLATFORM_AMD__
-    /// bool use_tf32 = strncmp(properties.gcnArchName, "gfx942", 6) == 0;
+    /// bool use_fp8 = strncmp(properties.gcnArchName, "gfx942", 6) == 0;
     /// #else
-    /// bool use_tf32 = properties.major >= 8;
+    /// bool use_fp8 = properties.major >= 9;
     /// #endif
     /// ```
     ///
@@ -63,19 +68,62 @@ fn check(checker: &mut Checker<'_>) {
         pending.extend(carriers(value).into_iter().filter(|token| seen.insert(token.span())));
     }
     decisions.sort_by_key(|node| node.span());
-    decisions.dedup_by_key(|node| node.clause());
-    let Some(target) = file.settings().targets.first() else { return };
     let functions = decisions.chunk_by(|a, b| a.clause().item() == b.clause().item());
-    for &test in functions.filter(|tests| !knows_amd(file, tests[0].clause().item())).flatten() {
-        if file.presence(test).may.contains(Build::AmdHost) {
-            let (name, (major, minor)) = (target.name, target.version());
-            let message = format!(
-                "AMD GPUs give their `gfx` number as the compute capability, so this test takes {name} \
-                 for an NVIDIA GPU of {major}.{minor}"
-            );
-            checker.report(Severity::Warning, test, message);
-        }
+    for tests in functions.filter(|tests| !knows_amd(file, tests[0].clause().item())) {
+        tests.chunk_by(|a, b| a.clause() == b.clause()).for_each(|tests| report(checker, tests));
     }
+}
+
+/// Reports the decisions of one clause, at the first of them.
+fn report<'p>(checker: &mut Checker<'p>, tests: &[Node<'p>]) {
+    let file = checker.file;
+    let Some(&first) = file.settings().targets.first() else { return };
+    if !file.presence(tests[0]).may.contains(Build::AmdHost) {
+        return;
+    }
+    let mut wholes: Vec<_> = tests.iter().map(|&test| widest_test(file, test)).collect();
+    wholes.dedup();
+    let is_misjudged = |target: &&Target| {
+        let differs = |&test| {
+            truth(file, test, target.version()) != truth(file, test, target.peer_capability)
+        };
+        wholes.iter().any(differs)
+    };
+    let misjudged = file.settings().targets.iter().copied().find(is_misjudged);
+    let target = misjudged.unwrap_or(first);
+    let (name, (major, minor)) = (target.name, target.version());
+    let message = format!(
+        "AMD GPUs give their `gfx` number as the compute capability, so this test takes {name} \
+         for an NVIDIA GPU of {major}.{minor}"
+    );
+    if misjudged.is_none() && wholes.iter().all(|&test| is_bound(file, test)) {
+        let message = format!("{message}. That is right if it asks about a number format");
+        checker.report(Severity::Info, tests[0], message);
+    } else {
+        checker.report(Severity::Warning, tests[0], message);
+    }
+}
+
+fn truth<'p>(file: File<'p>, test: Node<'p>, capability: (i64, i64)) -> Option<i64> {
+    Evaluation { file, capability, fuel: FUEL }.node(test)
+}
+
+/// The whole of a test such as `major > 7 || (major == 7 && minor >= 5)`.
+fn widest_test<'p>(file: File<'p>, test: Node<'p>) -> Node<'p> {
+    let is_part = |node: &Node<'p>| {
+        matches!(node.expr(), Expr::Binary { operator: "&&" | "||", .. } | Expr::Parentheses(_))
+            && truth(file, *node, CAPABILITIES[0]).is_some()
+    };
+    test.ancestors().take(FUEL as usize).take_while(is_part).last().unwrap_or(test)
+}
+
+/// Whether a test parts older GPUs from all newer ones, and does not pick out a generation.
+fn is_bound<'p>(file: File<'p>, test: Node<'p>) -> bool {
+    const FUTURE: (i64, i64) = (99, 0);
+    let truths = CAPABILITIES.into_iter().chain([FUTURE]).map(|at| truth(file, test, at));
+    let mut truths: Vec<_> = truths.collect();
+    truths.dedup();
+    matches!(truths[..], [Some(_), Some(_)])
 }
 
 /// Whether a token is a field of a device's properties, and not of some other version number.
@@ -154,8 +202,8 @@ fn decision<'p>(file: File<'p>, value: Node<'p>) -> Option<Node<'p>> {
     else {
         return None;
     };
-    let truth = |capability| Evaluation { file, capability, fuel: FUEL }.node(comparison);
-    let truths: Vec<_> = CAPABILITIES.into_iter().map(truth).collect::<Option<_>>()?;
+    let truths = CAPABILITIES.into_iter().map(|capability| truth(file, comparison, capability));
+    let truths: Vec<_> = truths.collect::<Option<_>>()?;
     // Singling out old GPUs is harmless, as no AMD GPU is taken for one.
     let is_equality = matches!(comparison.expr(), Expr::Binary { operator: "==" | "!=", .. });
     let relevant = if is_equality { &truths[4..] } else { &truths[..] };
