@@ -148,6 +148,14 @@ pub fn by_number(api: Api, number: u32) -> Option<ErrorCode> {
     all().find(|code| code.api == api && code.number == number)
 }
 
+/// CUDA's code with this number and HIP's counterpart of it, if HIP gives that another number.
+pub fn renumbered(number: u32) -> Option<(ErrorCode, ErrorCode)> {
+    [Api::Runtime, Api::Driver].into_iter().find_map(|api| {
+        let cuda = by_number(api, number)?;
+        Some((cuda, cuda.on_hip().filter(|hip| hip.number != number)?))
+    })
+}
+
 /// The codes whose message contains `fragment`, in the same letter case, as `strstr` would find it.
 pub fn by_message_fragment(fragment: &str) -> impl Iterator<Item = ErrorCode> {
     all().filter(move |code| code.message.is_some_and(|message| message.contains(fragment)))

@@ -15,6 +15,9 @@ declare_rule! {
     /// makes the compiler say so. NVIDIA has also renumbered its codes: an illegal address was 77
     /// before CUDA 10.1, and is 700 now.
     ///
+    /// In code for HIP alone, the number of one of HIP's codes is a matter of style, and only an
+    /// info. CUDA's number for an error that HIP numbers otherwise is still a warning there.
+    ///
     /// ## Example
     /// ```cpp
     /// if (cudaDeviceSynchronize() == 700) dump_state();
@@ -57,6 +60,8 @@ fn check(checker: &mut Checker<'_>) {
             None
         };
         if let Some(api) = api.filter(|_| file.presence(token).on_amd()) {
+            // A portable alias is HIP's enum wherever NVIDIA does not compile the code.
+            let api = if file.presence(token).on_nvidia() { api } else { Api::Hip };
             report(checker, &mut speller, token, api, number, is_range);
         }
     }
@@ -130,9 +135,20 @@ fn report<'p>(
     is_range: bool,
 ) {
     const ORDER: &str = "This test depends on the order of the codes, and HIP renumbers some";
-    let code = errors::by_number(api, number).filter(|_| !is_range);
+    let leftover = (api == Api::Hip).then(|| errors::renumbered(number)).flatten();
+    let code = errors::by_number(api, number).filter(|_| !is_range && leftover.is_none());
+    let is_style = api == Api::Hip && code.is_some();
     let message = match code.map(|code| (code.name, code.on_hip())) {
         _ if is_range => ORDER.to_owned(),
+        _ if let Some((cuda, hip)) = leftover => {
+            let here = errors::by_number(api, number);
+            let here = here.map_or("no error".to_owned(), |code| format!("`{}`", code.name));
+            format!(
+                "{number} is CUDA's `{}`, which HIP numbers {}; in HIP, {number} is {here}",
+                cuda.name, hip.number
+            )
+        }
+        Some((name, _)) if is_style => format!("{number} is `{name}`, which is clearer by name"),
         None => format!(
             "No `{}` has the number {number} today, so this test is out of date",
             api.type_name()
@@ -147,7 +163,8 @@ fn report<'p>(
     };
     let file = checker.file;
     let code = code.filter(|_| checker.wants(FixLevel::Safe));
-    let mut report = checker.report(Severity::Warning, token, message);
+    let severity = if is_style { Severity::Info } else { Severity::Warning };
+    let mut report = checker.report(severity, token, message);
     if let Some((name, level)) = code.and_then(|code| speller.spell(file, code.name, token)) {
         let edit = edits::replace(token, name.text);
         report.fix(level, format!("Write `{}`", name.text), || {
