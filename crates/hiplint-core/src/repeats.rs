@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use hiplint_mappings::{Availability, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{File, Finding, Fix, FixLevel, Project, Related, Severity, Span};
@@ -28,7 +29,10 @@ pub(crate) enum Cause {
 }
 
 /// A rule, what its findings share, and how `--fix` mends them.
-type Key<'a> = (&'static str, &'a str, Option<FixLevel>);
+type Key<'a> = (&'static str, Shared<'a>, Option<FixLevel>);
+
+/// A message, a name or a feature, and the release that brings that feature, if one does.
+type Shared<'a> = (&'a str, Option<Version>);
 
 impl Project {
     /// Groups findings that are sorted by place. A group stands at the first of its most severe
@@ -54,13 +58,13 @@ fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
     let mut known: FxHashMap<Key<'_>, usize> = FxHashMap::default();
     let mut firsts = Vec::new();
     for (index, finding) in findings.iter().enumerate() {
-        let name = name_at(file, finding);
+        let name = name_at(file, finding).map(|name| (name, None));
         let shared = match finding.rule.cause {
             Cause::Place => None,
-            Cause::Message => Some(&*finding.message),
+            Cause::Message => Some((&*finding.message, None)),
             Cause::Name => name,
             Cause::Feature => features.get(&finding.location.span).copied().or(name),
-            Cause::Rule => Some(""),
+            Cause::Rule => Some(("", None)),
         };
         // A group is mended whole or not at all. Not every output works out the manual fixes.
         let level = finding.fixes.first().map(|fix| fix.level).filter(|&l| l < FixLevel::Manual);
@@ -77,16 +81,22 @@ fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// The feature of each name and header in the file that HIP lacks, where a finding needs it.
-fn features(file: File<'_>, findings: &[Finding]) -> FxHashMap<Span, &'static str> {
+fn features(file: File<'_>, findings: &[Finding]) -> FxHashMap<Span, Shared<'static>> {
     if findings.iter().filter(|finding| finding.rule.cause == Cause::Feature).nth(1).is_none() {
         return FxHashMap::default();
     }
+    let oldest = file.settings().rocm;
     let mut known = FxHashMap::default();
-    let uses = file.cuda_uses(&|symbol| symbol.hip().is_none()).into_iter();
-    uses.map(|used| {
-        (used.token.span(), *known.entry(used.symbol.text).or_insert_with(|| used.symbol.feature()))
-    })
-    .collect()
+    let mut features = FxHashMap::default();
+    for used in file.cuda_uses(&|symbol| symbol.availability(oldest) != Availability::Always) {
+        let feature = *known.entry(used.symbol.text).or_insert_with(|| used.symbol.feature());
+        let since = match used.symbol.availability(oldest) {
+            Availability::From(first) => Some(first.version),
+            Availability::Always | Availability::Never => None,
+        };
+        features.insert(used.token.span(), (feature, since));
+    }
+    features
 }
 
 /// The name that a finding points at, or the header without its quotes or angle brackets.

@@ -59,6 +59,14 @@ fn a_library_that_hip_lacks_lists_its_uses() {
 }
 
 #[test]
+fn a_feature_of_a_later_release_is_one_finding_with_its_header() {
+    let text = "#include <cooperative_groups/reduce.h>
+__device__ int f(int v) { return cooperative_groups::reduce(tile, v, add); }
+";
+    assert_eq!(lines(&Folder::with(&[("a.cu", text)]), "--severity warning"), json!([[1, 2]]));
+}
+
+#[test]
 fn a_group_stands_at_its_most_severe_place() {
     let text =
         "#ifdef OPTION\nvoid f() { __nanosleep(1); }\n#endif\nvoid g() { __nanosleep(2); }\n";
