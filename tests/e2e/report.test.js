@@ -152,7 +152,9 @@ test("a clean project and an empty one say so", async (t) => {
 
 test("20,000 findings stay a small page, and each can be found", async (t) => {
   const fileOf = (number) => {
-    const lines = Array.from({ length: 100 }, (_, line) => ERROR.replace("bad", `f${number}_${line}_`));
+    // Bare numbers, since the uses of one name would be one finding.
+    const lineOf = (_, line) => `bool f${number}_${line}_(hipError_t e) { return e == 2; }\n`;
+    const lines = Array.from({ length: 100 }, lineOf);
     return [`part${number % 10}/file${number}.hip`, lines.join("")];
   };
   const page = await openReport(t, Object.fromEntries(Array.from({ length: 200 }, (_, n) => fileOf(n))));
