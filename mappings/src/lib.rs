@@ -20,6 +20,7 @@ mod table;
 pub mod targets;
 pub mod torch;
 pub mod types;
+pub mod vendors;
 mod version;
 
 pub use library::Library;

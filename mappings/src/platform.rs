@@ -88,6 +88,9 @@ pub fn find(name: &str) -> Option<PlatformMacro> {
     })
 }
 
+/// HIP's run-time library, as it stands in the file's name on every system.
+pub const HIP_LIBRARY: &str = "amdhip64";
+
 /// The first ROCm release that lacks [`PlatformMacro::WavefrontSize`].
 pub const WAVEFRONT_SIZE_REMOVED: Version = Version::new(7, 2);
 

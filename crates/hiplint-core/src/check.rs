@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::rules::{self, Checker};
 use crate::{
-    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Severity,
-    Span, suppression, threads,
+    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
+    suppression, threads,
 };
 
 /// Up to this many sources, a fix that has to read the whole project costs no more than the check.
@@ -94,7 +94,7 @@ impl Project {
         checked.findings.retain_mut(|finding| {
             let related = finding.related.iter().map(|related| &related.location);
             let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
-            is_asked && self.apply_settings(finding)
+            is_asked && self.weigh(finding) && self.apply_settings(finding)
         });
         checked
     }
@@ -125,16 +125,7 @@ fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
     if !is_checked(file) {
         return Vec::new();
     }
-    let mut findings = run_rules(file, &file.settings().rules, fixes);
-    if !findings.is_empty() && !file.is_in_first_port() && file.is_passed_over() {
-        let location = Location { path: file.path().clone(), span: Span::at(0) };
-        let message = "The project's HIP build can do without this file".to_owned();
-        for finding in findings.iter_mut().filter(|finding| finding.severity > Severity::Info) {
-            finding.severity = Severity::Info;
-            finding.related.push(Related { location: location.clone(), message: message.clone() });
-        }
-    }
-    findings
+    run_rules(file, &file.settings().rules, fixes)
 }
 
 pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {

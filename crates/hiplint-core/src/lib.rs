@@ -4,6 +4,7 @@
 //!
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
+mod certainty;
 mod check;
 pub mod edits;
 pub mod explain;
@@ -16,7 +17,6 @@ mod project;
 mod repeats;
 pub mod rules;
 mod settings;
-mod sources;
 mod spelling;
 mod suppression;
 mod threads;
@@ -24,11 +24,15 @@ mod threads;
 pub use check::Checked;
 pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related, Severity};
 pub use fix::{Fixed, Rewrite};
+pub use hiplint_project::build::{Database, Place};
+pub use hiplint_project::{
+    Certainty, FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Route, SOURCE_EXTENSIONS,
+    Sources, Vendor, Verdict,
+};
 pub use hiplint_syntax::{LineIndex, Span};
 pub use libraries::LibraryUse;
 pub use port::{PortOptions, Ported};
 pub use project::{File, Project};
 pub use rules::Rule;
-pub use settings::{PathPattern, Route, Settings, Vendor};
-pub use sources::{FileKind, FilePath, MAX_FILE_BYTES, MemorySources, SOURCE_EXTENSIONS, Sources};
+pub use settings::{PathPattern, Settings};
 pub use spelling::near_miss;

@@ -1,10 +1,12 @@
 //! What a user can decide about an analysis, already validated.
 
+use std::sync::Arc;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use hiplint_mappings::Version;
 use hiplint_mappings::targets::{self, Target};
 
-use crate::{FilePath, Rule, Severity, rules};
+use crate::{Database, FilePath, Route, Rule, Severity, Vendor, rules};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -26,6 +28,8 @@ pub struct Settings {
     pub routes: Vec<(PathPattern, Route)>,
     /// Folders, relative to the root, in which includes are looked up.
     pub include_paths: Vec<String>,
+    /// What `compile_commands.json` says, if there is one.
+    pub database: Arc<Database>,
     /// The project's own macros, and the vendor whose build defines each. `None` says that a
     /// macro has nothing to do with the platform.
     pub switches: Vec<(String, Option<Vendor>)>,
@@ -55,46 +59,8 @@ impl Default for Settings {
             per_path_ignores: Vec::new(),
             routes: Vec::new(),
             include_paths: Vec::new(),
+            database: Arc::default(),
             switches: Vec::new(),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
-}
-
-/// How a file reaches the HIP compiler, which decides whether a CUDA name in it is a fault.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Route {
-    /// The project has a HIP build, and gives this file to the CUDA build alone.
-    NvidiaOnly,
-    /// PyTorch's translator, or a vendored copy of it, renames the file at build time.
-    Torch,
-    /// The build runs hipify-perl or hipify-clang.
-    Hipify,
-    /// One source is compiled for both vendors, with no translator.
-    Dual,
-    /// The file is written in HIP.
-    Hip,
-    /// Not ported yet.
-    Cuda,
-}
-
-impl Route {
-    pub const ALL: [Self; 6] =
-        [Self::NvidiaOnly, Self::Torch, Self::Hipify, Self::Dual, Self::Hip, Self::Cuda];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NvidiaOnly => "nvidia-only",
-            Self::Torch => "torch",
-            Self::Hipify => "hipify",
-            Self::Dual => "dual",
-            Self::Hip => "hip",
-            Self::Cuda => "cuda",
         }
     }
 }

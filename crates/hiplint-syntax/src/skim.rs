@@ -20,6 +20,8 @@ pub struct Skim {
     pub defined: Vec<Span>,
     /// Each name in the condition of an `#if`, `#ifdef`, `#ifndef` or `#elif`.
     pub tested: Vec<Span>,
+    /// Each name of a header or a CUDA source that stands in a string.
+    pub named: Vec<Span>,
 }
 
 impl Skim {
@@ -33,12 +35,28 @@ impl Skim {
             at = match bytes[at] {
                 b'/' => lexer::comment_end(bytes, at).unwrap_or(at + 1),
                 b'"' if bytes[at.saturating_sub(1)..].starts_with(b"'\"'") => at + 1,
-                b'"' => lexer::quoted_end(bytes, at),
+                b'"' => skim.string(bytes, at),
                 _ if lexer::starts_line(bytes, at) => skim.directive(text, at, &mut conditionals),
                 _ => at + 1,
             };
         }
         skim
+    }
+
+    /// Returns the offset of the string's end.
+    fn string(&mut self, bytes: &[u8], start: usize) -> usize {
+        const EXTENSIONS: [&[u8]; 5] = [b"h", b"cu", b"cuh", b"hpp", b"hip"];
+        let end = lexer::quoted_end(bytes, start);
+        let string = &bytes[start..end];
+        let is_path = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-/.".contains(byte);
+        for dot in memchr::memchr_iter(b'.', string) {
+            let extension = string[dot + 1..].iter().take(4).take_while(is_path).count();
+            if EXTENSIONS.contains(&&string[dot + 1..dot + 1 + extension]) {
+                let stem = string[..dot].iter().rev().take_while(is_path).count();
+                self.named.push((start + dot - stem..start + dot + 1 + extension).into());
+            }
+        }
+        end
     }
 
     /// Returns the offset at which skimming goes on.

@@ -1,4 +1,4 @@
-//! Include paths from a build's `compile_commands.json`.
+//! Reads a build's `compile_commands.json`.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -16,6 +16,8 @@ const INCLUDE_FLAGS: [&str; 7] =
 struct Entry {
     #[serde(default)]
     directory: String,
+    #[serde(default)]
+    file: String,
     arguments: Option<Vec<String>>,
     #[serde(default)]
     command: String,
@@ -25,29 +27,37 @@ pub(crate) fn file_in(root: &Path) -> Option<PathBuf> {
     USUAL_PLACES.iter().map(|place| root.join(place)).find(|path| path.is_file())
 }
 
-/// Every folder that some command searches, in the order of first use.
-pub(crate) fn include_paths(file: &Path) -> Result<Vec<PathBuf>, Error> {
+/// One run of a compiler.
+pub(crate) struct Command {
+    pub source: PathBuf,
+    pub arguments: Vec<String>,
+    directory: PathBuf,
+}
+
+pub(crate) fn read(file: &Path) -> Result<Vec<Command>, Error> {
     let entries: Vec<Entry> = serde_json::from_str(&read_text(file)?)
         .map_err(|error| Error::new(file, format!("not a compilation database: {error}")))?;
-    let mut seen = HashSet::new();
-    let mut folders = Vec::new();
-    for entry in entries {
+    let command = |entry: Entry| {
         let directory = resolve(file.parent().unwrap_or(file), &entry.directory);
-        let arguments = entry.arguments.unwrap_or_else(|| split(&entry.command));
+        let mut arguments = entry.arguments.unwrap_or_else(|| split(&entry.command));
         // CMake hands nvcc its include paths in a file of further arguments.
-        let from_files = values_of(&arguments, &["--options-file", "@"])
+        let from_files: Vec<String> = values_of(&arguments, &["--options-file", "@"])
             .filter_map(|name| read_text(&resolve(&directory, name)).ok())
-            .flat_map(|text| split(&text));
-        let from_files: Vec<String> = from_files.collect();
-        let named = [&arguments, &from_files].map(|list| values_of(list, &INCLUDE_FLAGS));
-        for name in named.into_iter().flatten() {
-            let folder = resolve(&directory, name);
-            if seen.insert(folder.clone()) {
-                folders.push(folder);
-            }
-        }
-    }
-    Ok(folders)
+            .flat_map(|text| split(&text))
+            .collect();
+        arguments.extend(from_files);
+        Command { source: resolve(&directory, &entry.file), arguments, directory }
+    };
+    Ok(entries.into_iter().map(command).collect())
+}
+
+/// Every folder that some command searches, in the order of first use.
+pub(crate) fn include_paths(commands: &[Command]) -> impl Iterator<Item = PathBuf> {
+    let mut seen = HashSet::new();
+    let folders = commands.iter().flat_map(|Command { arguments, directory, .. }| {
+        values_of(arguments, &INCLUDE_FLAGS).map(|name| resolve(directory, name))
+    });
+    folders.filter(move |folder| seen.insert(folder.clone()))
 }
 
 fn resolve(base: &Path, name: &str) -> PathBuf {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hiplint_core::{FilePath, Settings};
+use hiplint_core::{Database, FilePath, Settings};
 
+use crate::compile_commands::Command;
 use crate::discovery::{self, Listing};
 use crate::{
     ConfigSource, Configuration, DiskSources, Error, Options, Root, compile_commands, config,
@@ -47,7 +48,11 @@ impl Workspace {
         layers.iter().for_each(|layer| layer.apply_to(&mut settings));
 
         let mut warnings = Vec::new();
-        let include_paths = include_paths(root, layers, &mut warnings)?;
+        let commands = commands(root, layers, &mut warnings)?;
+        let configured = layers.iter().rev().flat_map(|layer| &layer.include_paths);
+        let configured = configured.map(|name| resolve(root, name));
+        let include_paths: Vec<PathBuf> =
+            configured.chain(compile_commands::include_paths(&commands)).collect();
         let (folder, lone_files) = match root {
             Root::Folder(folder) => (folder.clone(), None),
             Root::LoneFiles(files) => {
@@ -64,6 +69,11 @@ impl Workspace {
             paths::within(&folder, path).or_else(|| paths::within(&real_folder, path))
         };
         settings.include_paths = include_paths.iter().filter_map(inside).collect();
+        let mut database = Database::default();
+        for Command { source, arguments, .. } in &commands {
+            database.add(inside(source).map(FilePath::from), arguments);
+        }
+        settings.database = Arc::new(database);
         Ok(Self { folder, settings: Arc::new(settings), config_file, warnings, lone_files })
     }
 
@@ -89,29 +99,25 @@ impl Workspace {
     }
 }
 
-/// The configured folders, those of the top layer first, and then the build's.
-fn include_paths(
+/// A path that the settings give.
+fn resolve(root: &Root, name: &str) -> PathBuf {
+    let base = match root {
+        Root::Folder(folder) => folder,
+        Root::LoneFiles(files) => files.iter().find_map(|f| f.parent()).unwrap_or(Path::new("")),
+    };
+    paths::absolute(base, Path::new(&name.replace('\\', "/")))
+}
+
+fn commands(
     root: &Root,
     layers: [&Options; 2],
     warnings: &mut Vec<Error>,
-) -> Result<Vec<PathBuf>, Error> {
-    let (base, found_database) = match root {
-        Root::Folder(folder) => (&**folder, compile_commands::file_in(folder)),
-        Root::LoneFiles(files) => {
-            (files.iter().find_map(|f| f.parent()).unwrap_or(Path::new("")), None)
-        }
-    };
-    let resolve = |name: &String| paths::absolute(base, Path::new(&name.replace('\\', "/")));
-    let mut folders: Vec<PathBuf> =
-        layers.iter().rev().flat_map(|layer| &layer.include_paths).map(resolve).collect();
+) -> Result<Vec<Command>, Error> {
     if let Some(name) = layers.iter().rev().find_map(|layer| layer.compile_commands.as_ref()) {
-        folders.extend(compile_commands::include_paths(&resolve(name))?);
-    } else if let Some(file) = found_database {
-        // Nobody asked for this file, and a build may be writing it just now.
-        match compile_commands::include_paths(&file) {
-            Ok(found) => folders.extend(found),
-            Err(error) => warnings.push(error),
-        }
+        return compile_commands::read(&resolve(root, name));
     }
-    Ok(folders)
+    let Root::Folder(folder) = root else { return Ok(Vec::new()) };
+    let found = compile_commands::file_in(folder).map(|file| compile_commands::read(&file));
+    // Nobody asked for this file, and a build may be writing it just now.
+    Ok(found.and_then(|read| read.map_err(|error| warnings.push(error)).ok()).unwrap_or_default())
 }

@@ -1,7 +1,8 @@
 //! Folders of headers that take each other's place on the include path, such as `targets/cuda`
 //! and `targets/hip`. Shared code names a header without its folder, and each build finds its own.
 
-use super::includes::is_within;
+use hiplint_project::paths::is_within;
+
 use crate::File;
 
 const TWINS: [(&str, &str); 6] = [

@@ -1,8 +1,9 @@
 //! Which file each `#include` names, and the graph that they make.
 
 use hiplint_mappings::headers;
+use hiplint_project::paths::{distance, joined};
 use hiplint_syntax::Include;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::project::FileId;
@@ -107,6 +108,39 @@ impl<'p> File<'p> {
         includers[self.id.index()].iter().map(|&id| project.by_id(id))
     }
 
+    /// The files that name this one in a string, as those do that compile it at run time.
+    pub(super) fn namers(self) -> impl Iterator<Item = Self> {
+        /// A name that fits more files than this says nothing about any.
+        const MAX_NAMESAKES: usize = 2;
+        let project = self.project();
+        let namers = project.layout.namers.get_or_init(|| {
+            let mut namers = FxHashMap::<_, Vec<_>>::default();
+            for file in project.files_of_kind(FileKind::Source) {
+                for name in file.skim().named.iter().map(|&span| &file.text()[span]) {
+                    let end =
+                        name.rsplit_once("./").map_or(name, |(_, end)| end).trim_start_matches('/');
+                    let named: Vec<_> =
+                        project.listing.ending_with(end).take(MAX_NAMESAKES + 1).collect();
+                    for &id in
+                        named.iter().filter(|&&id| id != file.id && named.len() <= MAX_NAMESAKES)
+                    {
+                        namers.entry(id).or_default().push(file.id);
+                    }
+                }
+            }
+            namers
+        });
+        namers.get(&self.id).into_iter().flatten().map(|&id| project.by_id(id))
+    }
+
+    /// The headers that the build includes ahead of this source.
+    pub(super) fn forced_includes(self) -> impl Iterator<Item = Self> {
+        let project = self.project();
+        let forced =
+            self.layout().forced_includes.get_or_init(|| project.builds().forced_includes(self.id));
+        forced.iter().map(|&id| project.by_id(id)).filter(|file| file.kind() == FileKind::Source)
+    }
+
     pub(crate) fn knows_includers(self) -> bool {
         self.project().layout.includers.get().is_some()
     }
@@ -139,31 +173,4 @@ impl<'p> File<'p> {
 
 fn is_system_header(name: &str) -> bool {
     SYSTEM_HEADERS.contains(&name) || name.starts_with("hip/hip_") || headers::cuda(name).is_some()
-}
-
-/// Whether `path` is `folder`, or lies in it.
-pub(super) fn is_within(path: &str, folder: &str) -> bool {
-    let rest = path.strip_prefix(folder);
-    rest.is_some_and(|rest| folder.is_empty() || rest.is_empty() || rest.starts_with('/'))
-}
-
-/// `None` if the path leaves the project.
-pub(super) fn joined(folder: &str, relative: &str) -> Option<String> {
-    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
-        }
-    }
-    Some(path)
-}
-
-/// How many folders up, and then how many down.
-pub(super) fn distance(from: &str, to: &str) -> (usize, usize) {
-    let parts = |path| str::split(path, '/').filter(|part| !part.is_empty());
-    let shared = parts(from).zip(parts(to)).take_while(|(a, b)| a == b).count();
-    (parts(from).count() - shared, parts(to).count() - shared)
 }

@@ -122,6 +122,7 @@ impl<'p> Macros<'p> {
                 return if is_for(vendor) { SET } else { Undefined };
             }
             (_, Some(Switch::OtherPlatform)) => return Undefined,
+            (_, Some(Switch::SetForAmd)) if !build.is_nvidia() => Defined(Value::at_least(1)),
             (_, Some(Switch::Feature(vendor))) if definitions.is_empty() && !is_for(vendor) => {
                 Undefined
             }

@@ -10,6 +10,7 @@ mod branches;
 mod builds;
 mod calls;
 mod constants;
+mod cuda_folders;
 pub mod errors;
 mod includes;
 mod launch_macros;
@@ -17,7 +18,6 @@ mod macros;
 pub mod names;
 mod routes;
 mod scope;
-mod scripts;
 mod sides;
 mod sizes;
 mod switches;
@@ -28,19 +28,22 @@ pub mod warp;
 use std::sync::OnceLock;
 
 use hiplint_mappings::Version;
+use hiplint_project::build::name_map::NameMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::assembly::Assembly;
 pub use self::builds::{Build, Builds, Presence};
 pub use self::calls::Callers;
+pub(crate) use self::cuda_folders::FolderFacts;
 pub use self::launch_macros::KernelParameter;
 pub(crate) use self::macros::Macros;
 pub use self::routes::Unreached;
 pub use self::scope::{Definition, Definitions};
 pub use self::sides::Side;
 pub use self::switches::Switch;
-use crate::File;
 use crate::project::{FileId, NameHash};
+use crate::{File, Verdict};
 
 /// Facts that depend only on the sources' directives and on the build files. They outlive edits
 /// to other text, so they hold no offsets into sources.
@@ -48,7 +51,8 @@ use crate::project::{FileId, NameHash};
 pub(crate) struct Layout {
     files: Box<[OnceLock<Box<FileLayout>>]>,
     includers: OnceLock<Vec<SmallVec<[FileId; 4]>>>,
-    shelf: OnceLock<scripts::Shelf>,
+    /// The files that name each one in a string.
+    namers: OnceLock<FxHashMap<FileId, Vec<FileId>>>,
     torch: OnceLock<Version>,
 }
 
@@ -62,15 +66,15 @@ struct FileLayout {
     reach: OnceLock<Builds>,
     branches: [OnceLock<Vec<Presence>>; branches::Depth::COUNT],
     shown_switches: OnceLock<Vec<(String, Switch)>>,
-    route: OnceLock<routes::Verdict>,
-    /// The route that a header takes from its includers.
-    lent_route: OnceLock<Option<routes::Verdict>>,
+    route: OnceLock<Verdict>,
+    /// The route that a file takes from those that include it or load it.
+    lent_route: OnceLock<Option<Verdict>>,
+    forced_includes: OnceLock<Vec<FileId>>,
+    loads_hip: OnceLock<bool>,
     vendor_includes: OnceLock<routes::VendorIncludes>,
     cuda_backend: OnceLock<Option<Box<backends::Backends>>>,
-    is_surely_built: OnceLock<bool>,
     alias_count: OnceLock<usize>,
-    script: OnceLock<Box<scripts::Script>>,
-    map: OnceLock<Box<translator_map::Map>>,
+    map: OnceLock<Box<NameMap>>,
 }
 
 /// Facts that follow from one file's text alone.
@@ -85,6 +89,7 @@ pub(crate) struct TextFacts {
 /// Facts about one file that any change to the project may outdate.
 #[derive(Default)]
 pub(crate) struct SnapshotFacts {
+    cuda_only_uses: OnceLock<Option<(crate::Span, usize)>>,
     dropped_arguments: OnceLock<arguments::DroppedArguments>,
 }
 

@@ -1,10 +1,10 @@
 //! A project's own macros that say which platform it is being built for.
 
 use hiplint_mappings::platform;
+use hiplint_project::build::{Definition, NEGATIONS, TRAILING_WORDS, Truth};
 use hiplint_syntax::Branch;
 use hiplint_syntax::condition::{self, MacroState, Value};
 
-use super::scripts::Gate;
 use crate::{File, Route, Span, Vendor};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,32 +13,11 @@ pub enum Switch {
     Platform(Vendor),
     /// An option that only this vendor's builds can have.
     Feature(Vendor),
+    /// A real build for AMD defines it. One for NVIDIA may do so too.
+    SetForAmd,
     /// It selects a platform that is neither CUDA nor HIP.
     OtherPlatform,
 }
-
-/// Words that may follow the platform's in the name of a switch.
-pub(super) const TRAILING_WORDS: [&str; 18] = [
-    "AVAILABLE",
-    "BACKEND",
-    "BUILD",
-    "COMPILATION",
-    "COMPILER",
-    "ENABLE",
-    "ENABLED",
-    "FOUND",
-    "GPU",
-    "GPUS",
-    "LANGUAGE",
-    "MODE",
-    "ON",
-    "PLATFORM",
-    "RUNTIME",
-    "SUPPORT",
-    "TARGET",
-    "TOOLKIT",
-];
-const NEGATIONS: [&str; 8] = ["NO", "NOT", "NON", "WITHOUT", "DISABLE", "DISABLED", "SKIP", "CPU"];
 
 impl<'p> File<'p> {
     /// What a macro that the vendors do not define says about the platform: by the settings, else
@@ -66,21 +45,29 @@ impl<'p> File<'p> {
         let mut shown = files.clone().flat_map(|file| file.shown_switches());
         let shown = shown.find(|(own, _)| own == name).map(|&(_, switch)| switch);
         let is_cuda_twin = || by_amd_twin(name, files);
-        match self.build_gate(name) {
+        match self.build_definition(name) {
             // A build may well give the HIP compiler a macro that is named for CUDA.
-            Some(gate) if name.contains("CUDA") && gate.amd == Some(true) => shown,
-            Some(gate) => named.or(shown).or_else(|| by_gate(gate)).or_else(is_cuda_twin),
+            Some(own) if own.amd == Truth::Yes && (name.contains("CUDA") || own.is_observed) => {
+                shown.or_else(|| by_definition(own).filter(|_| own.is_observed))
+            }
+            Some(own) => named.or(shown).or_else(|| by_definition(own)).or_else(is_cuda_twin),
             None => named.or(shown).or_else(is_cuda_twin),
         }
     }
 
-    /// The builds that define a macro on the command line, in a project that has a HIP build.
-    pub(super) fn build_gate(self, name: &str) -> Option<Gate> {
-        let gates = self.build_files().flat_map(|build| {
-            let definitions = build.script.definitions.iter().filter(|(own, _)| own == name);
-            definitions.map(move |&(_, gate)| gate.and(build.gate))
-        });
-        gates.reduce(Gate::or).filter(|_| self.has_hip_build())
+    /// The builds that give the compiler a macro. Without one for AMD, all of the code is yet to be
+    /// ported, whatever keeps it from being compiled today.
+    pub(super) fn build_definition(self, name: &str) -> Option<Definition> {
+        let builds = self.project().builds();
+        builds
+            .definition(self.id, name)
+            .filter(|_| builds.has_amd_build(self.id) || self.loads_hip())
+    }
+
+    /// Whether it opens HIP's library at run time, which takes no build for AMD.
+    fn loads_hip(self) -> bool {
+        let names_it = |file: Self| file.text().contains(platform::HIP_LIBRARY);
+        *self.layout().loads_hip.get_or_init(|| self.closure().any(names_it))
     }
 
     fn always_includes_hip_runtime(self) -> bool {
@@ -103,11 +90,13 @@ impl<'p> File<'p> {
     }
 }
 
-fn by_gate(gate: Gate) -> Option<Switch> {
-    match gate.only()? {
-        Vendor::Amd => gate.amd.map(|_| Switch::Platform(Vendor::Amd)),
-        Vendor::Nvidia if gate.nvidia.is_some() => Some(Switch::Platform(Vendor::Nvidia)),
-        Vendor::Nvidia => Some(Switch::Feature(Vendor::Nvidia)),
+fn by_definition(Definition { nvidia, amd, is_observed }: Definition) -> Option<Switch> {
+    match (nvidia, amd) {
+        (_, Truth::Yes) if is_observed => Some(Switch::SetForAmd),
+        (Truth::No, Truth::Yes) => Some(Switch::Platform(Vendor::Amd)),
+        (Truth::Yes, Truth::No) => Some(Switch::Platform(Vendor::Nvidia)),
+        (_, Truth::No) => Some(Switch::Feature(Vendor::Nvidia)),
+        _ => None,
     }
 }
 

@@ -1,27 +1,12 @@
 //! PyTorch's translator: the release that a project needs, and a vendored copy of its map.
 
-use std::ops::Range;
-
 use hiplint_mappings::Version;
-use rustc_hash::FxHashMap;
+use hiplint_project::MAP_NAME;
+use hiplint_project::build::name_map::{self, Entry, NameMap};
 
-use super::scripts::{Lexeme, lex_python};
 use crate::{Edit, File, FileKind, Location, Project, Span, edits};
 
-pub(crate) const MAP_NAME: &str = "cuda_to_hip_mappings.py";
 const OLDEST_TORCH: Version = Version::new(2, 7);
-
-/// The entries of a `cuda_to_hip_mappings.py`, by CUDA name.
-pub(super) type Map = FxHashMap<String, Entry>;
-
-#[derive(Debug)]
-pub(super) struct Entry {
-    /// From its `(` to its `)`.
-    whole: Range<usize>,
-    /// The two strings, without their quotes.
-    cuda: Range<usize>,
-    hip: Range<usize>,
-}
 
 impl Project {
     /// The oldest PyTorch release that the project supports.
@@ -75,8 +60,8 @@ fn required_torch(text: &str) -> Option<Version> {
 }
 
 impl<'p> File<'p> {
-    fn map(self) -> &'p Map {
-        self.layout().map.get_or_init(|| Box::new(read_map(self.text())))
+    fn map(self) -> &'p NameMap {
+        self.layout().map.get_or_init(|| Box::new(name_map::read(self.text())))
     }
 
     /// What this vendored map turns `cuda` into, and where it says so.
@@ -122,43 +107,6 @@ impl<'p> File<'p> {
     }
 }
 
-/// Reads `("cudaX", "hipX")` and `("cudaX", ("hipX", ...))`.
-fn read_map(text: &str) -> Map {
-    let lexemes: Vec<_> = lex_python(text).collect();
-    let inside = |lexeme: &Lexeme<'_>| {
-        // A new entry is a copy of another. A copy of an unclosed string would never be read back.
-        let is_closed = |string: &&str| {
-            !string.contains(['\r', '\n'])
-                && lexeme.text.ends_with(['"', '\''])
-                && lexeme.text.len() > 1
-        };
-        let length = lexeme.string().filter(is_closed)?.len();
-        let start = lexeme.range.start + lexeme.text.find(['"', '\''])? + 1;
-        Some(start..start + length).filter(|range| text.get(range.clone()) == lexeme.string())
-    };
-    let entry = |lexemes: &[Lexeme<'_>]| {
-        const LONGEST: usize = 32;
-        let [open, cuda, comma, value, after, ..] = lexemes else { return None };
-        let cuda = inside(cuda).filter(|_| (open.text, comma.text) == ("(", ","))?;
-        let hip = inside(if value.text == "(" { after } else { value })?;
-        let mut nesting = 0;
-        let length = lexemes.iter().take(LONGEST).position(|lexeme| {
-            nesting += i32::from(lexeme.text == "(") - i32::from(lexeme.text == ")");
-            nesting == 0
-        })?;
-        Some((Entry { whole: open.range.start..lexemes[length].range.end, cuda, hip }, length))
-    };
-    let (mut map, mut at) = (Map::default(), 0);
-    while at < lexemes.len() {
-        if let Some((entry, length)) = entry(&lexemes[at..]) {
-            map.entry(text[entry.cuda.clone()].to_owned()).or_insert(entry);
-            at += length;
-        }
-        at += 1;
-    }
-    map
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -179,13 +127,6 @@ mod tests {
     }
 
     #[test]
-    fn an_unclosed_string_is_no_entry() {
-        for text in ["[('a', 'b\n),\n]", "[('a', 'b\rc'),\n]"] {
-            assert!(read_map(text).is_empty(), "{text}");
-        }
-    }
-
-    #[test]
     fn an_entry_with_a_lone_cr_is_no_model_for_a_new_one() {
         let edit = |map: &str| {
             let sources = crate::MemorySources::from_iter([(MAP_NAME, map)]);
@@ -194,14 +135,5 @@ mod tests {
         };
         assert_eq!(edit("[('a', 'b')]").as_deref(), Some("('cudaFree', 'hipFree'), "));
         assert_eq!(edit("[('a', 'b', 'c\r', d # e\n)]"), None);
-    }
-
-    #[test]
-    fn both_formats_of_a_map_are_read() {
-        let text = "M = [('a', 'b'),\n# ('no', 'no'),\n(\n \"c\",\n (\"d\", \"kind\", API),\n)]";
-        let mut pairs: Vec<_> =
-            read_map(text).into_iter().map(|(k, e)| (k, &text[e.hip])).collect();
-        pairs.sort();
-        assert_eq!(pairs, [("a".to_owned(), "b"), ("c".to_owned(), "d")]);
     }
 }

@@ -47,7 +47,8 @@ impl Project {
         level: FixLevel,
         edits: impl IntoIterator<Item = Edit>,
     ) -> Option<Fix> {
-        let fix = Fix::new(title, level, edits.into_iter().map(|edit| self.with_line_ends(edit)));
+        let mut fix =
+            Fix::new(title, level, edits.into_iter().map(|edit| self.with_line_ends(edit)));
         let overlap = |pair: &[Edit]| {
             let (first, second) = (&pair[0].location, &pair[1].location);
             first.path == second.path && second.span.start < first.span.end
@@ -62,6 +63,7 @@ impl Project {
         let is_sound = !fix.edits.is_empty()
             && !fix.edits.windows(2).any(overlap)
             && !fix.edits.chunk_by(|a, b| a.location.path == b.location.path).any(is_off_limits);
+        fix.level = fix.level.max(self.least_level(&fix.edits));
         is_sound.then_some(fix)
     }
 

@@ -17,7 +17,7 @@ use crate::facts::names::Symbol;
 use crate::rules::{self, unused_suppression};
 use crate::{
     Edit, File, FileChange, FilePath, Finding, Fix, FixLevel, Location, Project, Rewrite, Route,
-    Rule, Severity,
+    Rule, Severity, Verdict,
 };
 
 const MAX_ROUNDS: usize = 32;
@@ -56,7 +56,9 @@ pub struct Ported {
 #[derive(Default)]
 pub(crate) struct Porting {
     /// The routes that the port's own edits must not change.
-    pub(crate) routes: BTreeMap<FilePath, Route>,
+    pub(crate) routes: BTreeMap<FilePath, Verdict>,
+    /// Its fixes are asked for, in any file that it takes.
+    pub(crate) is_under_way: bool,
     unported: BTreeSet<FilePath>,
 }
 
@@ -86,21 +88,25 @@ impl Project {
             kernels_with_32_lanes: 0,
             obstacles: Vec::new(),
         };
-        let routes = |project: &Project| -> BTreeMap<FilePath, Route> {
+        let routes = |project: &Project| -> BTreeMap<FilePath, Verdict> {
             paths
                 .iter()
-                .filter_map(|path| Some((path.clone(), project.file(path)?.route())))
+                .filter_map(|path| Some((path.clone(), project.file(path)?.verdict().clone())))
                 .collect()
         };
         let unported: BTreeSet<FilePath> = routes(&project)
             .into_iter()
-            .filter_map(|(path, route)| (route == Route::Cuda).then_some(path))
+            .filter_map(|(path, own)| (own.route == Route::Cuda).then_some(path))
             .collect();
-        let porting = |routes| Porting { routes, unported: unported.clone() };
-        let mut settled = BTreeMap::new();
+        let porting = |routes| Porting { routes, is_under_way: true, unported: unported.clone() };
+        let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
         for _ in 0..MAX_PASSES {
             let present = routes(port.rewrite.project());
-            if present == settled {
+            if present
+                .iter()
+                .map(|(path, own)| (path, own.route))
+                .eq(settled.iter().map(|(path, own)| (path, own.route)))
+            {
                 break;
             }
             settled = present;

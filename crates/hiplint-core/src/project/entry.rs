@@ -1,22 +1,12 @@
 //! What follows from one file's text alone.
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use hiplint_project::NameHash;
 use hiplint_syntax::{Skim, SourceFile};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::facts::TextFacts;
-
-/// A name, hashed once to be looked up in many files. A match still has to be compared.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct NameHash(u32);
-
-impl NameHash {
-    pub(crate) fn of(name: &str) -> Self {
-        Self(FxBuildHasher.hash_one(name) as u32)
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Entry {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use hiplint_project::paths;
 use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile};
 
 use super::{Entry, FileId, NameHash, Project};
@@ -51,7 +52,11 @@ impl<'p> File<'p> {
 
     /// Without a closing `/`. It is empty at the root.
     pub fn folder(self) -> &'p str {
-        self.path().rsplit_once('/').map_or("", |(folder, _)| folder)
+        paths::folder_of(self.path())
+    }
+
+    pub fn file_name(self) -> &'p str {
+        paths::file_name(self.path())
     }
 
     pub fn kind(self) -> FileKind {
@@ -60,7 +65,7 @@ impl<'p> File<'p> {
 
     /// Whether its name ends in a dot and one of these, in any letter case.
     pub fn has_extension(self, extensions: &[&str]) -> bool {
-        super::listing::has_extension(self.path(), extensions)
+        paths::has_extension(self.path(), extensions)
     }
 
     pub fn is_header(self) -> bool {
@@ -149,7 +154,11 @@ impl<'p> File<'p> {
         let directives =
             |file: Self| file.syntax().directives().map(move |d| &file.text()[d.span()]);
         let was_read = self.entry().loaded_text().is_some();
-        was_read && self.kind() == FileKind::Source && directives(self).eq(directives(edited))
+        let named = |file: Self| file.skim().named.iter().map(move |&span| &file.text()[span]);
+        was_read
+            && self.kind() == FileKind::Source
+            && directives(self).eq(directives(edited))
+            && named(self).eq(named(edited))
     }
 }
 

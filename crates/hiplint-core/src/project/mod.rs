@@ -1,28 +1,28 @@
 //! A project at one moment: its files, and all that has been worked out about them.
 //!
-//! Nothing is read or worked out until it is asked for. What is remembered has three lifetimes:
+//! Nothing is read or worked out until it is asked for. What is remembered has these lifetimes:
 //!
 //! | Kept in | Depends on | Survives |
 //! |---|---|---|
 //! | `Entry` | one file's text | any change to other files |
+//! | `Builds` | the build files, and which files there are | any edit to a source |
 //! | `Layout` | the directives of all sources, and the build files | any edit outside directives |
 //! | `SnapshotFacts` | anything | until the next change |
 //! | a rule's own caches | anything | one check of one file |
 
 mod entry;
 mod file;
-mod listing;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use hiplint_project::build::Builds;
+pub(crate) use hiplint_project::{FileId, Listing, NameHash};
 use hiplint_syntax::Located;
 
 use self::entry::Entry;
-pub(crate) use self::entry::NameHash;
 pub use self::file::File;
-pub(crate) use self::listing::{FileId, Listing};
-use crate::facts::{Layout, SnapshotFacts};
+use crate::facts::{FolderFacts, Layout, SnapshotFacts};
 use crate::port::Porting;
 use crate::{FileKind, FilePath, Settings, Sources, threads};
 
@@ -33,7 +33,9 @@ pub struct Project {
     settings: Arc<Settings>,
     pub(crate) listing: Arc<Listing>,
     entries: Arc<[Arc<Entry>]>,
+    builds: Arc<OnceLock<Builds>>,
     pub(crate) layout: Arc<Layout>,
+    pub(crate) folder_facts: Arc<FolderFacts>,
     snapshot_facts: Arc<[OnceLock<Box<SnapshotFacts>>]>,
     pub(crate) porting: Arc<Porting>,
 }
@@ -53,8 +55,18 @@ impl Project {
         let entries = files.values().cloned().collect();
         let snapshot_facts = files.keys().map(|_| OnceLock::new()).collect();
         let listing = Arc::new(Listing::new(files.into_keys().collect()));
-        let porting = Arc::default();
-        Self { sources, settings, listing, entries, layout, snapshot_facts, porting }
+        let (builds, folder_facts, porting) = Default::default();
+        Self {
+            sources,
+            settings,
+            listing,
+            entries,
+            builds,
+            layout,
+            folder_facts,
+            snapshot_facts,
+            porting,
+        }
     }
 
     /// The project with other text in these files, which may be new. `None` asks the sources
@@ -81,7 +93,15 @@ impl Project {
         }
         if added_or_removed.is_empty() {
             let snapshot_facts = entries.iter().map(|_| OnceLock::new()).collect();
-            let mut next = Self { entries: entries.into(), snapshot_facts, ..self.clone() };
+            let mut next = Self {
+                entries: entries.into(),
+                snapshot_facts,
+                folder_facts: Arc::default(),
+                ..self.clone()
+            };
+            if changed.iter().any(|&id| self.listing.kind(id) == FileKind::Build) {
+                next.builds = Arc::default();
+            }
             if !changed.iter().all(|&id| self.by_id(id).has_layout_of(next.by_id(id))) {
                 next.layout = Arc::new(Layout::new(next.entries.len()));
             }
@@ -102,6 +122,7 @@ impl Project {
         let files = self.paths().iter().cloned().zip(self.entries.iter().cloned()).collect();
         Self {
             porting: porting.into(),
+            builds: self.builds.clone(),
             ..Self::of_files(self.sources.clone(), self.settings.clone(), files)
         }
     }
@@ -109,6 +130,13 @@ impl Project {
     /// The text at a path, even if the project does not list it.
     pub(crate) fn peek(&self, path: &str) -> Option<Arc<str>> {
         self.text(path).or_else(|| self.sources.read(path).ok())
+    }
+
+    /// What the project's builds compile. The first call reads all of its build files.
+    pub(crate) fn builds(&self) -> &Builds {
+        let database = || self.settings.database.clone();
+        self.builds
+            .get_or_init(|| Builds::read(self.listing.clone(), &|path| self.peek(path), database()))
     }
 
     pub fn settings(&self) -> &Arc<Settings> {
@@ -127,7 +155,9 @@ impl Project {
     /// Reads what any check may need to know of the other files, so that none has to wait for it.
     pub fn index(&self, on_file: &(dyn Fn() + Sync)) {
         threads::map(&self.files().collect::<Vec<_>>(), |file| {
-            file.includes().for_each(drop);
+            if file.kind() == FileKind::Source {
+                file.includes().for_each(drop);
+            }
             on_file();
         });
     }

@@ -5,6 +5,7 @@ mod checker;
 mod compute_capability_check;
 mod constexpr_warp_size;
 mod cuda_names;
+pub(crate) mod cuda_only_folder;
 mod cuda_only_guard;
 mod device_side_launch;
 mod divergent_wait;
@@ -62,9 +63,20 @@ pub static ALL: &[&Rule] = &[
     &removed_hip_macro::RULE,
     &spaced_launch_brackets::RULE,
     &vector_operator_clash::RULE,
+    &cuda_only_folder::RULE,
     &unused_suppression::RULE,
     // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,
+];
+
+/// The rules about lanes, whose faults give wrong numbers in code that builds.
+pub(crate) static ABOUT_WARPS: [&Rule; 6] = [
+    &assumed_wave64::RULE,
+    &constexpr_warp_size::RULE,
+    &divergent_wait::RULE,
+    &hardcoded_warp_size::RULE,
+    &host_warp_size::RULE,
+    &narrow_lane_mask::RULE,
 ];
 
 pub fn find(name: &str) -> Option<&'static Rule> {

@@ -85,10 +85,8 @@ impl<'p> File<'p> {
     /// Builds often follow the translator with substitutions of their own.
     fn is_translated_by_build(self, symbol: Symbol<'_>) -> bool {
         let word = symbol.listed().trim_end_matches(".h");
-        let mut translators = self
-            .build_files()
-            .filter(|build| build.script.translates || build.file.file_name().contains("hipify"));
-        word.len() > 4 && translators.any(|build| build.file.text().contains(word))
+        let mut scripts = self.project().builds().translator_scripts(self.id);
+        word.len() > 4 && scripts.any(|script| script.contains(word))
     }
 
     /// The name that AMD's compiler gets for `token`, once the project's aliases and the

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Use;
 use super::uses::is_code;
 use crate::facts::Builds;
-use crate::{File, Route, Span};
+use crate::{Certainty, File, Route, Span};
 
 const MAX_MACRO_DEPTH: u32 = 4;
 const MAX_EXPANSIONS_READ: usize = 64;
@@ -17,7 +17,7 @@ pub enum Compiled {
     Never,
     /// It stands in a macro that nothing expands yet.
     OnceExpanded,
-    /// The build files list other sources, but not this one. Or only some builds include it.
+    /// The file's route is not known for certain.
     IfFileIsBuilt,
     /// It depends on a macro that the build may set.
     WithSomeOptions,
@@ -84,7 +84,7 @@ impl<'p> File<'p> {
         let here = match (presence.on_amd(), presence.sure.meets(Builds::AMD)) {
             _ if self.route() == Route::NvidiaOnly => return Compiled::Never,
             (false, _) => return Compiled::Never,
-            _ if !self.is_surely_built() => Compiled::IfFileIsBuilt,
+            _ if self.certainty() < Certainty::Known => Compiled::IfFileIsBuilt,
             (true, false) => Compiled::WithSomeOptions,
             (true, true) => Compiled::Always,
         };

@@ -59,7 +59,9 @@ impl<'p> File<'p> {
             .filter(|token| !needs_call || token.precedes("("))
             .filter_map(|token| self.use_at(symbol, token))
             .peekable();
-        if found.peek().is_none() || self.build_gate(symbol.text).is_some_and(|g| g.admits_amd()) {
+        if found.peek().is_none()
+            || self.build_definition(symbol.text).is_some_and(|own| own.amd.is_possible())
+        {
             return Vec::new();
         }
         let own = self.supplies(symbol.text);

@@ -1,23 +1,10 @@
 //! What a source's includes say about its route.
 
 use hiplint_mappings::headers;
+use hiplint_project::paths;
 use rustc_hash::FxHashSet;
 
 use crate::File;
-
-/// Folders of other people's code, whose switches say nothing about the project's build.
-const FOREIGN_FOLDERS: [&str; 10] = [
-    "3rdparty",
-    "_deps",
-    "dependencies",
-    "deps",
-    "extern",
-    "external",
-    "externals",
-    "third-party",
-    "third_party",
-    "thirdparty",
-];
 
 /// Which of the vendors' headers one file includes itself.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,7 +50,7 @@ impl<'p> Includes<'p> {
             found.switch =
                 in_sight().find(|&file| file.alias_count() > 0 && !is_foreign(file, source));
         }
-        if may_be_hip || (may_be_cuda && (found.switch.is_some() || source.has_hip_build())) {
+        if may_be_hip || (may_be_cuda && (found.switch.is_some() || source.has_amd_build())) {
             let always = always_included(source);
             found.hip = always.iter().copied().find(|file| file.vendor_includes().hip_always);
             found.is_plainly_cuda = always.iter().any(|f| f.vendor_includes().cuda_runtime_always)
@@ -113,9 +100,6 @@ fn is_cuda_runtime(name: &str) -> bool {
 }
 
 /// Whether the file is other people's code, or a header that a fix generated.
-pub(super) fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
-    let mut own = source.folder().split('/');
-    let mut apart = file.folder().split('/').skip_while(|&part| own.next() == Some(part));
-    file.is_support_header()
-        || apart.any(|part| FOREIGN_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
+fn is_foreign(file: File<'_>, source: File<'_>) -> bool {
+    file.is_support_header() || paths::is_foreign(file.folder(), source.folder())
 }

@@ -1,7 +1,8 @@
 //! The files of a PyTorch extension that its translator passes over.
 
-use super::by_build::Evidence;
-use crate::facts::includes::{is_within, joined};
+use hiplint_project::build::Extension;
+use hiplint_project::paths::{is_within, joined};
+
 use crate::{File, Route};
 
 /// Why PyTorch's translator never reaches a file.
@@ -23,24 +24,26 @@ impl<'p> File<'p> {
             .including_sources(super::headers::not_fenced)
             .filter(|source| source.own_route() == Route::Torch)
             .take(8)
-            .map(|source| Evidence::about(source).plain_extension())
+            .map(|source| self.project().builds().plain_extension(source.id))
+            .map(|own| own.map(|(setup, extension)| (self.project().by_id(setup), extension)))
             .collect();
         let setups = setups?;
-        let &setup = setups.first()?;
+        let &(setup, _) = setups.first()?;
         if !self.has_extension(&["h", "cuh", "hpp"]) {
             Some(Unreached::Extension)
-        } else if setups.iter().any(|setup| setup.file_name() != "setup.py") {
+        } else if setups.iter().any(|(setup, own)| own.place.path != *setup.path()) {
             None
-        } else if !setups.iter().any(|setup| is_within(self.folder(), setup.folder())) {
+        } else if !setups.iter().any(|(setup, _)| is_within(self.folder(), setup.folder())) {
             Some(Unreached::OutsideBuildFolder(setup))
         } else {
-            let is_found = setups.iter().any(|&setup| self.is_found_by_translator(setup));
+            let is_found =
+                setups.iter().any(|&(setup, own)| self.is_found_by_translator(setup, own));
             (!is_found).then_some(Unreached::NotInIncludeDirs(setup))
         }
     }
 
-    fn is_found_by_translator(self, setup: Self) -> bool {
-        let Some(include_dirs) = &setup.script().include_dirs else { return true };
+    fn is_found_by_translator(self, setup: Self, extension: &Extension) -> bool {
+        let Some(include_dirs) = &extension.include_dirs else { return true };
         self.includers().any(|includer| {
             let mut includes = includer.includes().filter(|&(_, header)| header == Some(self));
             includes.any(|(include, _)| {

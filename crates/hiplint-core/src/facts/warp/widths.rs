@@ -268,7 +268,7 @@ impl<'p> Warps<'p> {
             || (width == Width::Builtin && token.follows("::") && token.qualifier().is_some())
             || token.declared_item().is_some()
             || token.variable().is_some()
-            || (width == Width::Builtin
+            || (matches!(width, Width::Builtin | Width::Torch)
                 && self.file.resolve(token).iter().any(|d| d.presence.on_amd()));
         let builds =
             if width == Width::Builtin { Builds::AMD | Builds::NVIDIA } else { Builds::AMD };

@@ -155,7 +155,8 @@ impl<'p> Group<'_, 'p> {
     /// Whether the old width would stay behind in something that we cannot rewrite.
     fn keeps_own_width(&self, item: Item<'p>, known: &[Assumption<'p>]) -> bool {
         let warps = self.warps;
-        let is_width = |text| literal::integer(text).is_some_and(|n| n.value == self.lanes.into());
+        let is_width =
+            |text| literal::integer(text).is_some_and(|n| n.value == u64::from(self.lanes));
         let is_pinned = |operation: &crate::facts::warp::Operation<'p>| {
             warps.extent(operation) == Some(Extent::Pinned)
                 && operation.width.node().is_none_or(|given| is_width(given.peeled().text()))

@@ -3,11 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::paths;
+
 /// A path relative to the project's root, with `/` between its parts and no `./`.
 pub type FilePath = Arc<str>;
 
 /// A longer file is not analysed, and gets a finding that says so.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// The file that holds the names that PyTorch's translator knows. Projects carry copies of it.
+pub const MAP_NAME: &str = "cuda_to_hip_mappings.py";
 
 /// A project's files, on a disk or in memory.
 pub trait Sources: Send + Sync {
@@ -30,22 +35,32 @@ pub enum FileKind {
 pub const SOURCE_EXTENSIONS: [&str; 14] =
     ["cu", "cuh", "hip", "hu", "c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl", "inc"];
 
+pub(crate) fn is_source(path: &str) -> bool {
+    let stem = || paths::file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    paths::has_extension(path, &SOURCE_EXTENSIONS) && !stem().eq_ignore_ascii_case("makefile")
+}
+
 impl FileKind {
     /// The kind of the file at `path`, judged by its name alone.
     pub fn of(path: &str) -> Option<Self> {
-        let name = path.rsplit('/').next()?.to_ascii_lowercase();
-        let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-        if SOURCE_EXTENSIONS.contains(&extension) && name != "makefile.hip" {
+        if is_source(path) {
             return Some(Self::Source);
         }
-        let is_build = matches!(extension, "cmake" | "mk")
+        let name = paths::file_name(path).to_ascii_lowercase();
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+        let is_build = matches!(extension, "cmake" | "mk" | "bzl" | "m4")
             || matches!(stem, "makefile" | "gnumakefile")
             || matches!(&*name, "cmakelists.txt" | "setup.py" | "builder.py" | "build_ext.py")
+            || matches!(&*name, "meson.build" | "meson.options" | "meson_options.txt")
+            || matches!(&*name, "configure.ac" | "configure.in")
+            || matches!(paths::file_name(path), "BUILD" | "BUILD.bazel" | "MODULE.bazel")
+            || matches!(paths::file_name(path), "WORKSPACE" | "WORKSPACE.bazel")
+            || matches!(&*name, "sconstruct" | "premake5.lua" | "xmake.lua")
             || matches!(&*name, "pyproject.toml" | "setup.cfg" | "requirements.txt")
             || (extension == "py"
                 && path.rsplit('/').nth(1).is_some_and(|f| f.ends_with("builder")))
             || (stem.contains("hipify") && matches!(extension, "py" | "sh" | "json"))
-            || name == "cuda_to_hip_mappings.py";
+            || name == MAP_NAME;
         is_build.then_some(Self::Build)
     }
 }

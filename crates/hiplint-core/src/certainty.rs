@@ -1,0 +1,55 @@
+//! The one place where doubt about a file's route limits what is said of it and done to it.
+//!
+//! | That AMD compiles the file is | A finding is at most | `--fix` |
+//! |---|---|---|
+//! | known, or asked for | an error | edits it |
+//! | inferred | a warning | leaves it alone |
+//! | doubtful | an info | leaves it alone |
+
+use crate::rules::{self, cuda_only_folder};
+use crate::{
+    Certainty, Edit, FileKind, Finding, FixLevel, Location, Project, Related, Route, Severity, Span,
+};
+
+fn ceiling(certainty: Certainty) -> Severity {
+    match certainty {
+        Certainty::Known => Severity::Error,
+        Certainty::Inferred => Severity::Warning,
+        Certainty::Doubtful => Severity::Info,
+    }
+}
+
+impl Project {
+    /// Lowers a finding to what is known of its file. Returns whether it is still worth showing.
+    pub(crate) fn weigh(&self, finding: &mut Finding) -> bool {
+        let file = self.file(&finding.location.path).filter(|file| file.kind() == FileKind::Source);
+        let Some(file) = file.filter(|file| file.certainty() < Certainty::Known) else {
+            return true;
+        };
+        if *finding.rule != cuda_only_folder::RULE && file.cuda_folder().is_some() {
+            let is_shared = file.route() != Route::Cuda || file.cuda_only_uses().is_none();
+            if !(is_shared && rules::ABOUT_WARPS.contains(&finding.rule)) {
+                return false;
+            }
+        }
+        let ceiling = ceiling(file.certainty());
+        if finding.severity > ceiling {
+            finding.severity = ceiling;
+            let location = Location { path: file.path().clone(), span: Span::at(0) };
+            let message =
+                format!("AMD is not known to compile this file: {}", file.verdict().reason);
+            finding.related.push(Related { location, message });
+        }
+        true
+    }
+
+    /// The least trust that a fix with these edits needs, which are sorted.
+    pub(crate) fn least_level(&self, edits: &[Edit]) -> FixLevel {
+        let files = edits.chunk_by(|a, b| a.location.path == b.location.path);
+        let mut files = files.filter_map(|edits| self.file(&edits[0].location.path));
+        let is_in_doubt = !self.porting.is_under_way
+            && files
+                .any(|file| file.kind() == FileKind::Source && file.certainty() < Certainty::Known);
+        if is_in_doubt { FixLevel::Manual } else { FixLevel::Safe }
+    }
+}

@@ -1,0 +1,241 @@
+//! Finds a project's builds, and reads each of them for both vendors.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::model::{Compiler, Model, Place, Translation};
+use super::script::{Config, Context, Reading, translator_in_script};
+use super::{Truth, autotools, bazel, cmake, make, meson, names, python};
+use crate::{FileKind, FilePath, MAP_NAME, Vendor, paths};
+
+/// The work that one reading of a build may take, counted in statements and words.
+const MAX_STEPS: usize = 20_000_000;
+/// Builds inside another often go through all of that one again, so they share an allowance:
+/// this much, and this much more for each of them.
+const SHARED_STEPS: usize = 1_000_000;
+const OWN_STEPS: usize = 10_000;
+
+/// One build: a file that leads it, and all that this file reaches.
+pub(super) struct Root {
+    pub path: FilePath,
+    pub folder: String,
+    pub nvidia: Model,
+    pub amd: Model,
+    /// Where it provides for AMD, if it does and gets through.
+    pub for_amd: Option<Place>,
+    /// How likely an entry of the build for AMD has to be to count as sure.
+    pub usual: Truth,
+    /// It is a part of a build that we did not see enter it, so its conditions are not known.
+    pub is_fragment: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum System {
+    CMake,
+    Meson,
+    Autotools,
+    Make,
+    /// `Makefile.hip` or `rocm.mk`, unless another Makefile includes it.
+    OtherMake,
+    Python,
+    Bazel,
+    /// One that is not read.
+    Other,
+}
+
+fn system_led_by(path: &str) -> Option<System> {
+    let name = paths::file_name(path).to_ascii_lowercase();
+    Some(match &*name {
+        "cmakelists.txt" => System::CMake,
+        "meson.build" => System::Meson,
+        "configure.ac" | "configure.in" => System::Autotools,
+        "makefile" | "gnumakefile" => System::Make,
+        "setup.py" => System::Python,
+        "build" | "build.bazel" => System::Bazel,
+        "sconstruct" | "premake5.lua" | "xmake.lua" => System::Other,
+        _ if paths::has_extension(&name, &["am", "in"]) => return None,
+        _ if name.starts_with("makefile.")
+            || (name.ends_with(".mk") && names::names_rocm(&name)) =>
+        {
+            System::OtherMake
+        }
+        _ => return None,
+    })
+}
+
+pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
+    let listing = context.listing;
+    let files: Vec<&FilePath> = listing
+        .ids()
+        .filter(|&id| listing.kind(id) == FileKind::Build)
+        .map(|id| listing.path(id))
+        .collect();
+    let mut leaders: Vec<_> =
+        files.iter().filter_map(|&path| Some((system_led_by(path)?, path))).collect();
+    leaders.sort_by_key(|&(system, path)| (path.matches('/').count(), system));
+    let is_module = |path: &str| {
+        path.ends_with(".py")
+            && system_led_by(path).is_none()
+            && !is_translator(path)
+            && !path.ends_with(MAP_NAME)
+    };
+    let modules = grouped(context, files.iter().filter(|path| is_module(path)), &["setup.py"]);
+    let packages =
+        leaders.iter().filter(|(system, _)| *system == System::Bazel).map(|(_, path)| path);
+    let mut packages =
+        grouped(context, packages, &["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"]);
+
+    let mut roots: Vec<Root> = Vec::new();
+    let mut read = FxHashSet::<FilePath>::default();
+    let (mut folders, mut allowance) = (FxHashSet::default(), SHARED_STEPS);
+    for &(system, path) in leaders.iter().filter(|(system, _)| *system != System::Bazel) {
+        if read.contains(path) {
+            continue;
+        }
+        let own_modules = modules.get(paths::folder_of(path)).map_or(&[][..], Vec::as_slice);
+        let mut folder = paths::folder_of(path);
+        let is_inner = paths::ancestors(folder).skip(1).any(|above| folders.contains(above));
+        folders.insert(folder);
+        // `configure` is sometimes made in a folder of its own, for the one above.
+        if system == System::Autotools
+            && listing.below(folder).all(|id| listing.kind(id) == FileKind::Build)
+        {
+            folder = paths::folder_of(folder);
+        }
+        allowance += OWN_STEPS;
+        let max_steps = if is_inner { allowance } else { MAX_STEPS };
+        let root = Root::read(context, path, folder, max_steps, &|config| match system {
+            System::CMake => cmake::read(context, config, path),
+            System::Meson => meson::read(context, config, path),
+            System::Autotools => autotools::read(context, config, path),
+            System::Make | System::OtherMake => make::read(context, config, path),
+            System::Python => python::read(context, config, path, own_modules),
+            System::Bazel | System::Other => Some(unread(path)),
+        });
+        let Some((mut root, steps)) = root else { continue };
+        allowance = allowance.saturating_sub(if is_inner { steps } else { 0 });
+        let has_namesake = |folder| {
+            paths::joined(folder, paths::file_name(path)).is_some_and(|own| read.contains(&*own))
+        };
+        let is_whole =
+            || context.read(path).is_some_and(|text| text.to_ascii_lowercase().contains("project"));
+        root.is_fragment = matches!(system, System::CMake | System::Meson)
+            && paths::ancestors(paths::folder_of(path)).skip(1).any(has_namesake)
+            && !is_whole();
+        read.extend(root.nvidia.read.drain().chain(root.amd.read.drain()));
+        roots.push(root);
+    }
+    let mut workspaces: Vec<_> = packages.drain().collect();
+    workspaces.sort();
+    for (workspace, files) in workspaces {
+        let read = |config: &Config| bazel::read(context, config, workspace, &files);
+        roots.extend(
+            Root::read(context, &files[0].into(), workspace, MAX_STEPS, &read)
+                .map(|(root, _)| root),
+        );
+    }
+    if roots.iter().all(|root| root.amd.translation.is_none()) {
+        let scripts = files.iter().filter(|path| is_translator(path));
+        let by_hand: Vec<Root> =
+            scripts.filter_map(|path| run_by_hand(context, path, &roots)).collect();
+        roots.extend(by_hand);
+    }
+    roots
+}
+
+fn is_translator(path: &str) -> bool {
+    paths::file_name(path).contains("hipify") && paths::has_extension(path, &["py", "sh"])
+}
+
+/// The files by the nearest folder that has one of the `markers`, or else under the root.
+fn grouped<'p>(
+    context: &Context<'_>,
+    files: impl Iterator<Item = &'p &'p FilePath>,
+    markers: &[&str],
+) -> FxHashMap<&'p str, Vec<&'p str>> {
+    let has = |folder: &str, name: &str| {
+        paths::joined(folder, name).is_some_and(|path| context.listing.find(&path).is_some())
+    };
+    let mut groups = FxHashMap::<_, Vec<_>>::default();
+    for path in files {
+        let top = paths::ancestors(paths::folder_of(path))
+            .find(|folder| markers.iter().any(|name| has(folder, name)));
+        groups.entry(top.unwrap_or_default()).or_default().push(&***path);
+    }
+    groups
+}
+
+fn unread(path: &FilePath) -> Reading {
+    let unfollowed =
+        vec![(paths::folder_of(path).to_owned(), Place { path: path.clone(), line: 0 })];
+    Reading { model: Model { unfollowed, ..Model::default() }, ..Reading::default() }
+}
+
+/// A script that translates, and that no build file calls. It serves the build around it.
+fn run_by_hand(context: &Context<'_>, path: &FilePath, roots: &[Root]) -> Option<Root> {
+    let text = context.read(path)?;
+    let place = Place { path: path.clone(), line: 0 };
+    let tool = translator_in_script(&text).flatten();
+    let translation = Translation {
+        tool,
+        place: place.clone(),
+        sources: FxHashSet::default(),
+        scripts: vec![text],
+    };
+    let around =
+        roots.iter().map(|root| &*root.folder).filter(|folder| paths::is_within(path, folder));
+    Some(Root {
+        path: path.clone(),
+        folder: around.max_by_key(|folder| folder.len()).unwrap_or_default().to_owned(),
+        nvidia: Model::default(),
+        amd: Model { translation: Some(translation), is_open: true, ..Model::default() },
+        for_amd: Some(place),
+        usual: Truth::OnByDefault,
+        is_fragment: false,
+    })
+}
+
+impl Root {
+    /// Also gives the steps that it took.
+    fn read(
+        context: &Context<'_>,
+        path: &FilePath,
+        folder: &str,
+        max_steps: usize,
+        read: &dyn Fn(&Config) -> Option<Reading>,
+    ) -> Option<(Self, usize)> {
+        let mut config = Config {
+            vendor: Vendor::Nvidia,
+            cuda_is_any_gpu: false,
+            choices: FxHashMap::default(),
+            max_steps,
+        };
+        let Reading { model: nvidia, choices, steps } = read(&config)?;
+        (config.vendor, config.choices) = (Vendor::Amd, choices);
+        let mut amd = read(&config)?;
+        if amd.choices.keys().any(|name| !config.choices.contains_key(name)) {
+            config.choices = amd.choices.into_iter().chain(config.choices).collect();
+            amd = read(&config)?;
+        }
+        let (steps, mut amd) = (steps + amd.steps, amd.model);
+        // What stops both builds alike has been misread.
+        amd.failure.take_if(|own| nvidia.failure.as_ref() == Some(own));
+        // Some projects have their HIP build inside the branch for CUDA.
+        if nvidia.names_amd.is_some() && !amd.compiles_hip() && nvidia.goes_beyond(&amd) {
+            config.cuda_is_any_gpu = true;
+            let wider = read(&config)?.model;
+            let is_better = wider.compiles_hip() || amd.names_amd.is_none();
+            if is_better && wider.failure.is_none() {
+                amd = wider;
+            }
+        }
+        let names_rocm =
+            |own: &&Place| context.read(&own.path).is_some_and(|text| names::names_rocm(&text));
+        let in_unread_text = amd.unfollowed.iter().map(|(_, place)| place).find(names_rocm);
+        let has_hip = amd.sources.values().any(|own| own.compiler == Compiler::Hip);
+        let gets_through =
+            amd.failure.is_none() || amd.seeks_amd || has_hip || amd.translation.is_some();
+        let for_amd = amd.names_amd.as_ref().or(in_unread_text).filter(|_| gets_through).cloned();
+        let (path, folder, usual) = (path.clone(), folder.to_owned(), amd.usual());
+        Some((Self { path, folder, nvidia, amd, for_amd, usual, is_fragment: false }, steps))
+    }
+}
