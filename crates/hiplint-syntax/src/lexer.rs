@@ -240,6 +240,7 @@ pub(crate) fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
         b'/' => {
             let mut end = line_end(bytes, at);
             while bytes[end - 1] == b'\\'
+                && !ends_in_half_a_character(&bytes[..end - 1])
                 && let Some(next_line) = continuation_end(bytes, end - 1)
             {
                 end = line_end(bytes, next_line);
@@ -248,6 +249,12 @@ pub(crate) fn comment_end(bytes: &[u8], at: usize) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// In Shift-JIS, GBK and Big5 a character can end in the byte of `\`. Where an editor or a guess
+/// took the file for something else, its first half is a letter of an alphabet, a sign or U+FFFD.
+fn ends_in_half_a_character(before: &[u8]) -> bool {
+    matches!(before, [.., 0xc2..=0xdf, _] | [.., 0xe0..=0xe2, _, _] | [.., 0xef, 0xbf, 0xbd])
 }
 
 /// The end of the literal that opens at `quote`. An unclosed one ends with its line.
@@ -302,6 +309,14 @@ mod tests {
     fn a_backslash_continues_directives_and_comments() {
         assert_eq!(texts("#define A \\\r\n 1\r\nb"), ["#", "define", "A", "1", "", "b"]);
         assert_eq!(texts("// a \\\n b\nc"), ["// a \\\n b", "c"]);
+    }
+
+    #[test]
+    fn half_of_a_misread_character_continues_nothing() {
+        for half in ["•", "ƒ", "\u{fffd}"] {
+            assert_eq!(texts(&format!("// {half}\\\nb"))[1..], ["b"]);
+        }
+        assert_eq!(texts("// 表\\\nb").len(), 1);
     }
 
     #[test]

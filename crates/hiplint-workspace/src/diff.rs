@@ -13,17 +13,36 @@ use crate::transaction::Contents;
 /// It has the file's own bytes, or it would not apply. UTF-16, which no patch tool reads, and
 /// text that is not on the disk come as UTF-8.
 pub fn unified_diff(name: &str, file: &Path, change: &FileChange) -> io::Result<Vec<u8>> {
-    let on_disk = Contents::of(file, change).ok().filter(|contents| !contents.new.contains(&0));
-    let (old, new) = match &on_disk {
-        Some(Contents { old, new }) => (old.as_deref(), &**new),
-        None => (change.before.as_deref().map(str::as_bytes), change.after.as_bytes()),
-    };
-    // A tab tells `patch` where a name with spaces ends.
-    let end = if name.contains(' ') { "\t" } else { "" };
-    let old_name = old.map_or("/dev/null".to_owned(), |_| format!("a/{name}{end}"));
-    let mut patch = format!("--- {old_name}\n+++ b/{name}{end}\n").into_bytes();
+    match Contents::of(file, change) {
+        Ok(Contents { old, new: Some(new) }) if !new.contains(&0) => {
+            diff(name, old.as_deref(), &new)
+        }
+        _ => unified_text_diff(name, change),
+    }
+}
+
+/// The same in UTF-8, whatever the file's encoding.
+pub fn unified_text_diff(name: &str, change: &FileChange) -> io::Result<Vec<u8>> {
+    diff(name, change.before.as_deref().map(str::as_bytes), change.after.as_bytes())
+}
+
+fn diff(name: &str, old: Option<&[u8]>, new: &[u8]) -> io::Result<Vec<u8>> {
+    let old_name = old.map_or("/dev/null".to_owned(), |_| spelled(&format!("a/{name}")));
+    let mut patch = format!("--- {old_name}\n+++ {}\n", spelled(&format!("b/{name}"))).into_bytes();
     for hunk in TextDiff::from_lines(old.unwrap_or_default(), new).unified_diff().iter_hunks() {
         hunk.to_writer(&mut patch)?;
     }
     Ok(patch)
+}
+
+/// A name as patch tools read it: quoted as in C if it must be, and ended by a tab if it has spaces.
+fn spelled(name: &str) -> String {
+    if !name.contains(|c: char| c.is_control() || c == '"' || c == '\\') {
+        return if name.contains(' ') { format!("{name}\t") } else { name.to_owned() };
+    }
+    let escaped = name.bytes().map(|byte| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
 }

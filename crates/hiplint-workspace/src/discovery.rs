@@ -29,14 +29,13 @@ enum Found {
     Skipped(Error),
 }
 
-/// The file itself, or each file of any kind below a folder, unless git ignores it.
-pub fn files_below(path: &Path) -> Result<Vec<PathBuf>, Error> {
+/// The file itself, or a folder with each file, folder and link below it that git does not ignore.
+pub fn entries_below(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut walk = WalkBuilder::new(path);
     walk.hidden(false).require_git(root::repository_of(path).is_some());
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.file_name() != ".git").build() {
-        let file = entry.map_err(|error| walk_error(path, error))?.into_path();
-        files.extend(file.is_file().then_some(file));
+        files.push(entry.map_err(|error| walk_error(path, error))?.into_path());
     }
     Ok(files)
 }

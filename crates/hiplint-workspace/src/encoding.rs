@@ -1,9 +1,13 @@
 //! Bytes to text, and edits of the text back to edits of the bytes.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use hiplint_core::Span;
 use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use hiplint_core::Span;
+
+/// The detector is slow, and more than this tells it nothing new.
+const SAMPLE_BYTES: usize = 8 << 10;
 
 /// A file's text, which remembers the bytes that it came from.
 #[derive(Debug)]
@@ -15,30 +19,15 @@ pub struct Decoded<'a> {
 }
 
 impl<'a> Decoded<'a> {
-    /// Fails only for bytes that are no text at all.
+    /// Fails only for bytes that are no text at all. A wrong guess costs how a comment looks,
+    /// and never a byte of the file.
     pub fn new(bytes: &'a [u8]) -> Result<Self, String> {
-        let (declared, mark_len) = match (Encoding::for_bom(bytes), bytes) {
-            (Some((encoding, len)), _) => (Some(encoding), len),
-            (None, [1..=127, 0, _, 0, ..]) => (Some(UTF_16LE), 0),
-            (None, [0, 1..=127, 0, ..]) => (Some(UTF_16BE), 0),
-            (None, _) => (None, 0),
-        };
-        let (byte_order_mark, body) = bytes.split_at(mark_len);
-        let strictly = |encoding: &'static Encoding| {
-            let text = encoding.decode_without_bom_handling_and_without_replacement(body)?;
-            Some(Self { text, byte_order_mark, body, encoding })
-        };
-        let decoded = match declared {
-            Some(encoding) if encoding != UTF_8 => strictly(encoding),
-            // Every byte is a character in Windows-1252, so the last try cannot fail.
-            _ => strictly(UTF_8)
-                .or_else(|| strictly(SHIFT_JIS).filter(|decoded| has_kana(&decoded.text)))
-                .or_else(|| strictly(guess(body)))
-                .or_else(|| strictly(WINDOWS_1252)),
-        };
-        decoded
-            .filter(|decoded| !decoded.text.contains('\0'))
-            .ok_or_else(|| "it holds binary data, not text".to_owned())
+        let (text, encoding, _) = encoding_of(bytes).decode(bytes);
+        if text.contains('\0') {
+            return Err("it holds binary data, not text".to_owned());
+        }
+        let (byte_order_mark, body) = bytes.split_at(Encoding::for_bom(bytes).map_or(0, |b| b.1));
+        Ok(Self { text, byte_order_mark, body, encoding })
     }
 
     /// The file's bytes after `edits` of its text, which are sorted and do not overlap.
@@ -61,15 +50,18 @@ impl<'a> Decoded<'a> {
     fn offset_mapper(&self) -> impl FnMut(usize) -> usize {
         let mut decoder = self.encoding.new_decoder_without_bom_handling();
         let (mut read, mut written) = (0, 0);
+        let is_same = self.encoding == UTF_8 && self.text.as_bytes() == self.body;
         move |offset| {
-            if self.encoding == UTF_8 {
+            if is_same {
                 return offset;
             }
             while written < offset && read < self.body.len() {
                 written += decoder.decode_to_utf8(&self.body[read..=read], &mut [0; 16], false).2;
                 read += 1;
             }
-            read
+            // A broken character comes out only together with the one after it.
+            let ahead = self.text.get(offset..written).and_then(|text| self.encode(text).ok());
+            read - ahead.map_or(0, |bytes| bytes.len().min(read))
         }
     }
 
@@ -87,14 +79,24 @@ impl<'a> Decoded<'a> {
     }
 }
 
-/// A short Japanese comment is too little for the detector, and a wrong guess is costly: in
-/// Shift-JIS a character can end in the byte of `\`, which would join two lines.
-fn has_kana(text: &str) -> bool {
-    text.contains(|c| ('\u{3041}'..='\u{30ff}').contains(&c))
+/// The detector's answer, which a byte order mark overrules. It does not know UTF-16.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=127, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, ..] => UTF_16BE,
+        _ => {
+            let sample = sample(bytes);
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(&sample, sample.len() < SAMPLE_BYTES);
+            detector.guess(None, Utf8Detection::Allow)
+        }
+    }
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
+/// The first lines that are not ASCII.
+fn sample(bytes: &[u8]) -> Vec<u8> {
+    // The detector weighs a character by the two letters before it.
+    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(2)..];
+    let lines = rest.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
+    lines.flatten().copied().take(SAMPLE_BYTES).collect()
 }

@@ -28,10 +28,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let working_folder = std::env::current_dir().unwrap_or_default();
-        match paths::within(&working_folder, &self.path) {
-            Some(relative) if !relative.is_empty() => f.write_str(&relative)?,
-            _ => self.path.display().fmt(f)?,
-        }
+        let name = paths::within(&working_folder, &self.path).filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| self.path.display().to_string());
+        // A line end in a name would pass for the start of another message.
+        f.write_str(&name.replace(['\n', '\r'], " "))?;
         if let Some(line) = self.line {
             write!(f, ":{line}")?;
         }

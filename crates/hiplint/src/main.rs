@@ -6,6 +6,8 @@ mod check;
 mod excerpt;
 mod explain;
 mod output;
+mod output_file;
+mod patch;
 mod places;
 mod port;
 mod progress;
@@ -82,12 +84,14 @@ impl From<Status> for ExitCode {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| terminal::printable_usage(error).exit());
     terminal::choose_colour(cli.color);
-    run_with_a_deep_stack(cli.command).unwrap_or_else(|error| {
+    let code = run_with_a_deep_stack(cli.command).unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         Status::Fault.into()
-    })
+    });
+    hiplint_workspace::interrupts::resume();
+    code
 }
 
 fn run_with_a_deep_stack(command: Command) -> Result<ExitCode> {

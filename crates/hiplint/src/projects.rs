@@ -1,18 +1,17 @@
 //! The flags that choose projects and settings, and what every command does with a project.
 
 use std::env;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use hiplint_core::{Checked, FileChange, FileKind, FilePath, Finding, FixLevel, Project, Route};
 use hiplint_workspace::config::{Glob, Release, RuleName, TargetName};
 use hiplint_workspace::{
-    ConfigSource, Configuration, Options, Selection, Transaction, Workspace, paths, unified_diff,
+    ConfigSource, Configuration, Options, Selection, Transaction, Workspace, paths,
 };
 
-use crate::terminal::{self, Sink, counted};
+use crate::terminal::{self, counted};
 use crate::{Status, progress};
 
 /// What standard input is called in the output when it stands for no file.
@@ -217,13 +216,6 @@ pub fn coverage(projects: &[OpenProject]) -> Vec<String> {
     lines
 }
 
-/// `hiplint check -o a.cu` is a slip that would cost the user a file.
-pub fn refuse_source(output: &Path) -> Result<()> {
-    let is_input = output.file_name().and_then(|name| FileKind::of(name.to_str()?)).is_some();
-    ensure!(!is_input, "will not write output to {}, a source or build file", output.display());
-    Ok(())
-}
-
 /// Writes the changes of all the projects, or none of them.
 pub fn write_changes<'a>(
     changes: impl IntoIterator<Item = (&'a OpenProject, &'a FileChange)>,
@@ -233,33 +225,6 @@ pub fn write_changes<'a>(
         transaction.change(&open.workspace.absolute(&change.path), change)
     });
     staged.and_then(|()| transaction.commit()).context("no file was changed")
-}
-
-/// Prints the changes as one patch, to be applied in the working folder.
-pub fn print_changes<'a>(
-    sink: &mut Sink,
-    changes: impl IntoIterator<Item = (&'a OpenProject, &'a FileChange)>,
-) -> Result<()> {
-    let here = working_folder()?;
-    sink.write(|out, palette| {
-        for (open, change) in changes {
-            let file = open.workspace.absolute(&change.path);
-            let diff = unified_diff(&open.name(&here, &change.path), &file, change)?;
-            for (number, line) in diff.split_inclusive(|&byte| byte == b'\n').enumerate() {
-                let style = match line.first() {
-                    _ if number < 2 => palette.strong,
-                    Some(b'+') => palette.added,
-                    Some(b'-') => palette.removed,
-                    Some(b'@') => palette.gutter,
-                    _ => anstyle::Style::new(),
-                };
-                write!(out, "{style}")?;
-                out.write_all(line.strip_suffix(b"\n").unwrap_or(line))?;
-                writeln!(out, "{style:#}")?;
-            }
-        }
-        Ok(())
-    })
 }
 
 /// Each project's findings. Files that could not be checked are named on standard error.

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use clap::builder::Styles;
+use clap::error::ContextValue;
 use hiplint_core::Severity;
-use hiplint_workspace::Error;
+
+use crate::output_file;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -72,9 +73,40 @@ pub fn choose_colour(choice: clap::ColorChoice) {
 
 /// A buffered stream or file, with the colours that suit it.
 pub struct Sink {
-    out: BufWriter<Box<dyn Write>>,
+    out: Out,
     palette: Palette,
-    name: String,
+    is_terminal: bool,
+}
+
+/// What a [`Sink`] lends to write to.
+pub type Out = BufWriter<Target>;
+
+pub enum Target {
+    Stream {
+        stream: Box<dyn Write>,
+        name: &'static str,
+    },
+    /// Its bytes wait here, so that the file is replaced whole.
+    File {
+        path: PathBuf,
+        bytes: Vec<u8>,
+    },
+}
+
+impl Write for Target {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Stream { stream, .. } => stream.write(more),
+            Self::File { bytes, .. } => bytes.write(more),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::Stream { stream, .. } => stream.flush(),
+            Self::File { .. } => Ok(()),
+        }
+    }
 }
 
 impl Sink {
@@ -86,27 +118,29 @@ impl Sink {
         Self::stream(io::stderr(), "standard error")
     }
 
-    /// Creates the file, and the folders above it.
-    pub fn file(path: &Path) -> Result<Self> {
-        let file =
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
-        let file = file.map_err(|error| Error::io(path, &error))?;
-        Ok(Self::new(Box::new(file), Palette::default(), path.display().to_string()))
+    /// Each [`Self::write`] replaces the file.
+    pub fn file(path: &Path) -> Self {
+        let target = Target::File { path: path.to_owned(), bytes: Vec::new() };
+        Self { out: BufWriter::new(target), palette: Palette::default(), is_terminal: false }
     }
 
-    fn stream<S>(stream: S, name: &str) -> Self
+    fn stream<S>(stream: S, name: &'static str) -> Self
     where
         S: anstream::stream::RawStream + anstream::stream::AsLockedWrite + 'static,
     {
+        let is_terminal = stream.is_terminal();
         // Plain output skips the adapter, which would search every byte for colours to strip.
-        match AutoStream::choice(&stream) {
-            ColorChoice::Never => Self::new(Box::new(stream), Palette::default(), name.into()),
-            _ => Self::new(Box::new(AutoStream::always(stream)), Palette::coloured(), name.into()),
-        }
+        let (stream, palette): (Box<dyn Write>, _) = match AutoStream::choice(&stream) {
+            ColorChoice::Never => (Box::new(stream), Palette::default()),
+            _ => (Box::new(AutoStream::always(stream)), Palette::coloured()),
+        };
+        let out = BufWriter::with_capacity(BUFFER_BYTES, Target::Stream { stream, name });
+        Self { out, palette, is_terminal }
     }
 
-    fn new(out: Box<dyn Write>, palette: Palette, name: String) -> Self {
-        Self { out: BufWriter::with_capacity(BUFFER_BYTES, out), palette, name }
+    /// Colour in a pipe is on its way to a terminal too, through a pager.
+    pub fn is_for_a_person(&self) -> bool {
+        self.is_terminal || !self.palette.strong.is_plain()
     }
 
     /// Runs `print` and flushes. A reader that has left, as `head` does, is no error.
@@ -114,17 +148,19 @@ impl Sink {
         &mut self,
         print: impl FnOnce(&mut Out, &Palette) -> io::Result<()>,
     ) -> Result<()> {
-        match print(&mut self.out, &self.palette).and_then(|()| self.out.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(anyhow::Error::new(error).context(format!("cannot write to {}", self.name)))
+        let printed = print(&mut self.out, &self.palette).and_then(|()| self.out.flush());
+        match (self.out.get_mut(), printed) {
+            (Target::File { path, bytes }, printed) => {
+                printed?;
+                output_file::write(path, std::mem::take(bytes))
+            }
+            (Target::Stream { name, .. }, Err(error)) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(anyhow::Error::new(error).context(format!("cannot write to {name}")))
             }
             _ => Ok(()),
         }
     }
 }
-
-/// What a [`Sink`] lends to write to.
-pub type Out = BufWriter<Box<dyn Write>>;
 
 pub fn error(message: impl Display) {
     tell(Severity::Error, &message);
@@ -159,6 +195,25 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         _ => c,
     });
     shown.collect()
+}
+
+/// Each line of users' text, with its tabs.
+pub fn printable_lines(text: &str) -> impl Iterator<Item = String> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    lines.map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
+}
+
+/// clap quotes the argument that it did not understand, which a shell's `*` may have supplied.
+pub fn printable_usage(mut error: clap::Error) -> clap::Error {
+    let is_clean = |text: &str| !text.contains(|c| c != '\n' && is_unprintable(c));
+    let quotes_controls =
+        |value: &ContextValue| matches!(value, ContextValue::String(text) if !is_clean(text));
+    if error.context().any(|(_, value)| quotes_controls(value)) {
+        let plain = error.render().to_string();
+        let lines = printable_lines(plain.trim_start_matches("error: ")).map(|line| line + "\n");
+        error = clap::Error::raw(error.kind(), lines.collect::<String>());
+    }
+    error
 }
 
 /// `1 file`, `2 files` or `3 fixes`.

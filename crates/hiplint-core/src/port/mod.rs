@@ -3,6 +3,7 @@
 //! Each round applies the first of these that changes anything. Warps go first, because a rule's
 //! fix would commit a kernel to the hardware's width. Names go last, because fixes write CUDA's.
 
+mod bounds;
 mod compat;
 mod generated;
 mod runtime;

@@ -106,6 +106,12 @@ impl Project {
         }
     }
 
+    /// The same text, judged anew.
+    pub fn with_settings(&self, settings: Arc<Settings>) -> Self {
+        let project = Self { settings, ..self.clone() };
+        Self { porting: self.porting.clone(), ..project.with_porting(Porting::default()) }
+    }
+
     /// The text at a path, even if the project does not list it.
     pub(crate) fn peek(&self, path: &str) -> Option<Arc<str>> {
         self.text(path).or_else(|| self.sources.read(path).ok())

@@ -56,3 +56,14 @@ fn text_that_the_encoding_cannot_hold_is_refused() {
 fn binary_data_is_refused() {
     assert!(Decoded::new(b"\x7fELF\x02\x01\0\0\0\xff").unwrap_err().contains("binary"));
 }
+
+#[test]
+fn broken_characters_are_kept() {
+    let late = ["// é\n".repeat(5000).as_bytes(), b"/*\xe9*/32\xff32\xe2\x8032"].concat();
+    for bytes in [&b"\xef\xbb\xbf// \xe932 \xc3\xa9\n32\xf0\x9f"[..], &late] {
+        let edited = Decoded::new(bytes).unwrap().edited(&replacing(bytes, "32", "64").edits);
+        let widened =
+            bytes.iter().map(|&byte| if b"32".contains(&byte) { 2 * byte - b'0' } else { byte });
+        assert_eq!(edited.unwrap(), widened.collect::<Vec<_>>());
+    }
+}

@@ -76,3 +76,18 @@ fn diffs_show_changed_and_created_files() {
     let created = diff("a b.h", FileChange { before: None, ..widening() });
     assert_eq!(created, "--- /dev/null\n+++ b/a b.h\t\n@@ -0,0 +1 @@\n+int a = 64;\n");
 }
+
+/// The source would come first by name, and a file that was replaced and restored is a new one.
+#[cfg(unix)]
+#[test]
+fn new_files_come_before_changed_ones() {
+    use std::os::unix::fs::MetadataExt;
+    let folder = Folder::with(&[("a.cu", OLD)]);
+    let source = fs::File::open(folder.path("a.cu")).unwrap();
+    let mut transaction = Transaction::default();
+    transaction.change(&folder.path("a.cu"), &widening()).unwrap();
+    transaction.create(&folder.path("z.h"), Vec::new()).unwrap();
+    folder.write("z.h", "mine");
+    assert!(transaction.commit().is_err());
+    assert_eq!(source.metadata().unwrap().nlink(), 1);
+}

@@ -4,12 +4,12 @@ mod args;
 mod baseline;
 mod summary;
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hiplint_core::{FileChange, FixLevel};
-use hiplint_workspace::Decoded;
+use hiplint_core::{FileChange, FixLevel, Project};
+use hiplint_workspace::{Decoded, links};
 
 pub use args::Args;
 use baseline::Baseline;
@@ -19,7 +19,7 @@ use crate::output::{self, Format};
 use crate::places::{Places, Shown};
 use crate::projects::{self, OpenProject};
 use crate::terminal::{self, Sink, counted, printable};
-use crate::{Status, progress};
+use crate::{Status, output_file, patch, progress};
 
 pub fn run(args: &Args) -> Result<Status> {
     ensure!(
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> Result<Status> {
     args.output_file
         .iter()
         .chain(&args.write_baseline)
-        .try_for_each(|f| projects::refuse_source(f))?;
+        .try_for_each(|f| output_file::refuse_source(f))?;
     let here = projects::working_folder()?;
     let baseline =
         args.baseline.as_ref().map(|file| Baseline::read(&projects::resolve(&here, file)));
@@ -44,12 +44,12 @@ pub fn run(args: &Args) -> Result<Status> {
         None => args.settings.open(&args.paths)?,
     };
     if args.show_files {
-        return show_files(&projects, &here, &mut findings_sink(args, false)?);
+        return show_files(&projects, &here, &mut findings_sink(args, false));
     }
 
     let mut summary = Summary::default();
     if args.fix || args.diff {
-        let changes = fix(&mut projects, args.fix_level(), &mut summary);
+        let changes = fix(&mut projects, args.fix_level(), stdin.is_some(), &mut summary);
         let changes = projects.iter().zip(&changes);
         let changes = changes.flat_map(|(open, changes)| changes.iter().map(move |c| (open, c)));
         match &stdin {
@@ -77,11 +77,11 @@ fn read_stdin(args: &Args) -> Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
-fn findings_sink(args: &Args, stdout_is_taken: bool) -> Result<Sink> {
+fn findings_sink(args: &Args, stdout_is_taken: bool) -> Sink {
     match &args.output_file {
         Some(file) => Sink::file(file),
-        None if stdout_is_taken => Ok(Sink::stderr()),
-        None => Ok(Sink::stdout()),
+        None if stdout_is_taken => Sink::stderr(),
+        None => Sink::stdout(),
     }
 }
 
@@ -106,19 +106,32 @@ fn show_files(projects: &[OpenProject], here: &Path, sink: &mut Sink) -> Result<
 fn fix(
     projects: &mut [OpenProject],
     level: FixLevel,
+    is_stdin: bool,
     summary: &mut Summary,
 ) -> Vec<Vec<FileChange>> {
     // Nobody knows how many rounds it will take, so no files are counted.
-    progress::with_bar("Fixing", 0, |_| {
+    let mut spared = Vec::new();
+    let changes = progress::with_bar("Fixing", 0, |_| {
         let fix_one = |open: &mut OpenProject| {
-            let fixed = open.project.fix(&open.paths, level);
-            open.project = fixed.project;
+            let fix = |project: &Project| project.fix(&open.paths, level);
+            let (fixed, refusals) = match is_stdin {
+                true => (fix(&open.project), Vec::new()),
+                false => links::sparing(&open.workspace, &open.project, fix, |f| &f.changes),
+            };
+            // What was spared is still checked.
+            open.project = match refusals.is_empty() {
+                true => fixed.project,
+                false => fixed.project.with_settings(open.project.settings().clone()),
+            };
+            spared.extend(refusals);
             summary.fixes_applied += fixed.applied;
             summary.files_changed += fixed.changes.len();
             fixed.changes
         };
         projects.iter_mut().map(fix_one).collect()
-    })
+    });
+    spared.iter().for_each(|refusal| terminal::warning(format_args!("did not fix {refusal}")));
+    changes
 }
 
 fn print_diff<'a>(
@@ -126,7 +139,7 @@ fn print_diff<'a>(
     changes: impl Iterator<Item = (&'a OpenProject, &'a FileChange)>,
     summary: &Summary,
 ) -> Result<Status> {
-    projects::print_changes(&mut findings_sink(args, false)?, changes)?;
+    patch::print(&mut findings_sink(args, false), changes)?;
     if !args.quiet {
         let (fixes, files) = (summary.fixes_applied, summary.files_changed);
         Sink::stderr().write(|out, _| match files {
@@ -147,6 +160,11 @@ fn print_diff<'a>(
 fn print_fixed_input(input: &Decoded, change: Option<&FileChange>) -> Result<()> {
     let bytes = input.edited(change.map_or(&[], |change| &change.edits));
     let bytes = bytes.map_err(|reason| anyhow!("standard input: {reason}"))?;
+    if io::stdout().is_terminal() {
+        let text = change.map_or(&*input.text, |change| &change.after);
+        let mut lines = terminal::printable_lines(text);
+        return Sink::stdout().write(|out, _| lines.try_for_each(|line| writeln!(out, "{line}")));
+    }
     Sink::stdout().write(|out, _| out.write_all(&bytes))
 }
 
@@ -174,7 +192,7 @@ fn check(
         summary.in_baseline = baseline.hide(&mut shown);
     }
 
-    let mut sink = findings_sink(args, stdout_is_taken)?;
+    let mut sink = findings_sink(args, stdout_is_taken);
     sink.write(|out, palette| match args.statistics {
         true => output::statistics::print(out, palette, &shown, format == Format::Json),
         false => format.print(out, palette, &shown),

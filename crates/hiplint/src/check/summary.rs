@@ -7,7 +7,7 @@ use hiplint_core::{FixLevel, Route, Severity};
 
 use crate::places::Shown;
 use crate::projects::{self, OpenProject};
-use crate::terminal::{Out, Palette, counted};
+use crate::terminal::{Out, Palette, counted, printable};
 
 /// What a run did, beyond its findings.
 #[derive(Default)]
@@ -36,7 +36,8 @@ impl Summary {
             writeln!(out, "Applied {fixes} to {}.", counted(self.files_changed, "file"))?;
         }
         if let Some((count, file)) = &self.recorded {
-            return writeln!(out, "Recorded {} in {}.", counted(*count, "finding"), file.display());
+            let (count, file) = (counted(*count, "finding"), file.to_string_lossy());
+            return writeln!(out, "Recorded {count} in {}.", printable(&file));
         }
         write!(out, "{}", totals(palette, shown))?;
         if self.in_baseline > 0 {

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use hiplint_core::{Edit, Fix, Related};
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::ser::Formatter;
 
 use crate::places::{Place, Places, Shown};
-use crate::terminal::Out;
+use crate::terminal::{Out, is_unprintable};
 
 pub const VERSION: u32 = 1;
 
@@ -21,7 +22,7 @@ pub fn print_list(out: &mut Out, items: impl Iterator<Item = impl Serialize>) ->
     let mut is_empty = true;
     for item in items {
         out.write_all(if is_empty { b"[\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut *out, &item)?;
+        item.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Printable))?;
         is_empty = false;
     }
     out.write_all(if is_empty { b"[]" } else { b"\n]" })
@@ -91,5 +92,24 @@ where
 {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         output.collect_seq(self.1.iter().map(|item| Placed(self.0, item)))
+    }
+}
+
+/// JSON lets some characters stand that a terminal would obey. This escapes them too.
+struct Printable;
+
+impl Formatter for Printable {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut copied = 0;
+        for (at, found) in text.match_indices(is_unprintable) {
+            out.write_all(&text.as_bytes()[copied..at])?;
+            found.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            copied = at + found.len();
+        }
+        out.write_all(&text.as_bytes()[copied..])
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::message_with_related;
 use crate::places::{Position, Shown};
-use crate::terminal::Out;
+use crate::terminal::{Out, is_unprintable};
 
 pub fn print(out: &mut Out, shown: &[Shown]) -> io::Result<()> {
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
@@ -57,6 +57,7 @@ impl fmt::Display for Escaped<'_> {
             '\t' | '\n' | '\r' => write!(f, "&#{};", u32::from(c)),
             // XML 1.0 has no way to write these.
             '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ if is_unprintable(c) => write!(f, "&#{};", u32::from(c)),
             _ => f.write_char(c),
         })
     }

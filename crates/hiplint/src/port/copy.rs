@@ -1,14 +1,13 @@
 //! `--out`: a ported copy of the given files and folders, with the headers that they include.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use hiplint_core::{FileChange, FilePath, Project};
-use hiplint_workspace::{DiskSources, Error, Transaction, changed_bytes, files_below};
+use hiplint_workspace::{DiskSources, entries_below};
 
+use super::mirror::{Mirror, Originals};
 use crate::projects::OpenProject;
 
 pub struct Copy {
@@ -69,51 +68,27 @@ impl Copy {
         projects: &[OpenProject],
         changes: &[(&OpenProject, &FileChange)],
     ) -> Result<PathBuf> {
-        let mut files: BTreeMap<PathBuf, Option<&FileChange>> = BTreeMap::new();
+        let mut originals = Originals::new();
         for path in &self.given {
-            files.extend(files_below(path)?.into_iter().map(|file| (file, None)));
+            originals.extend(entries_below(path)?.into_iter().map(|entry| (entry, None)));
         }
         for open in projects {
             let sources = open.source_paths().filter_map(|path| open.project.file(path));
             let needed = sources.flat_map(|source| source.closure());
-            files.extend(needed.map(|file| (open.workspace.absolute(file.path()), None)));
+            originals.extend(needed.map(|file| (open.workspace.absolute(file.path()), None)));
         }
-        files.retain(|file, _| !file.starts_with(&self.folder));
-        files.extend(
+        // A folder that is there only to hold an earlier copy is no original either.
+        originals
+            .retain(|path, _| !path.starts_with(&self.folder) && !self.folder.starts_with(path));
+        originals.extend(
             changes
                 .iter()
                 .map(|&(open, change)| (open.workspace.absolute(&change.path), Some(change))),
         );
-
-        let base = self.base(files.keys());
-        let (mut transaction, mut created) = (Transaction::default(), Vec::new());
-        for (file, change) in &files {
-            let bytes = match change {
-                Some(change) => changed_bytes(file, change)?,
-                None => fs::read(file).map_err(|error| Error::io(file, &error))?,
-            };
-            let target = self.folder.join(file.strip_prefix(&base)?);
-            if fs::read(&target).is_ok_and(|present| present == bytes) {
-                continue;
-            }
-            ensure!(
-                !target.exists(),
-                "no file was written: {} exists and differs from the port. Remove it, or choose another folder",
-                target.display()
-            );
-            transaction.create(&target, bytes)?;
-            created.push((file, target));
-        }
-        transaction.commit().context("no file was written")?;
-        for (file, target) in created {
-            // Scripts stay executable. A copy of a read-only file is for editing.
-            if let Some(permissions) =
-                fs::metadata(file).ok().map(|m| m.permissions()).filter(|p| !p.readonly())
-            {
-                fs::set_permissions(&target, permissions)
-                    .map_err(|error| Error::io(&target, &error))?;
-            }
-        }
+        let base = self.base(originals.keys());
+        Mirror { originals: &originals, given: &self.given, from: &base, to: &self.folder }
+            .write()
+            .context("no file was written")?;
         Ok(base)
     }
 }

@@ -1,18 +1,20 @@
 //! `hiplint port`: rewrites CUDA for HIP, and says what needs a person.
 
 mod copy;
+mod mirror;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hiplint_core::{FileChange, FilePath, PortOptions, Ported};
+use hiplint_core::{FileChange, FilePath, PortOptions, Ported, Project};
+use hiplint_workspace::{Error, links};
 
 use self::copy::Copy;
 use self::summary::Outcome;
 use crate::projects::{self, OpenProject, SettingsArgs};
 use crate::terminal::{self, Sink};
-use crate::{Status, progress};
+use crate::{Status, patch, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,15 +72,25 @@ pub fn run(args: &Args) -> Result<Status> {
     });
     let options = options.collect::<Result<Vec<_>>>()?;
     let files = projects.iter().map(|open| open.paths.len()).sum();
-    let ports: Vec<Ported> = progress::with_bar("Porting", files, |on_file| {
-        let port = |(open, options): (&OpenProject, &PortOptions)| {
-            let ported = open.project.port(&open.paths, options);
-            open.paths.iter().for_each(|_| on_file());
-            ported
-        };
-        projects.iter().zip(&options).map(port).collect()
-    });
-    let mut is_whole = true;
+    let (ports, spared): (Vec<Ported>, Vec<Vec<Error>>) =
+        progress::with_bar("Porting", files, |on_file| {
+            let port = |(open, options): (&OpenProject, &PortOptions)| {
+                let port = |project: &Project| project.port(&open.paths, options);
+                let ported = match copy {
+                    // A copy writes through no link.
+                    Some(_) => (port(&open.project), Vec::new()),
+                    None => links::sparing(&open.workspace, &open.project, port, |p| &p.changes),
+                };
+                open.paths.iter().for_each(|_| on_file());
+                ported
+            };
+            projects.iter().zip(&options).map(port).collect()
+        });
+    let mut skipped = 0;
+    for refusal in spared.iter().flatten() {
+        terminal::warning(format_args!("skipped {refusal}"));
+        skipped += 1;
+    }
     for (open, ported) in projects.iter().zip(&ports) {
         if let Some((path, message)) = ported.panics.first() {
             let name = open.name(&here, path);
@@ -88,7 +100,7 @@ pub fn run(args: &Args) -> Result<Status> {
         }
         for (path, reason) in &ported.unreadable {
             terminal::warning(format_args!("skipped {}: {reason}", open.name(&here, path)));
-            is_whole = false;
+            skipped += 1;
         }
     }
 
@@ -100,10 +112,10 @@ pub fn run(args: &Args) -> Result<Status> {
             Outcome::Copied { from: copy.write(&projects, &changes)?, to: copy.folder.clone() }
         }
         None if args.write => projects::write_changes(changes).map(|()| Outcome::Written)?,
-        None => projects::print_changes(&mut Sink::stdout(), changes).map(|()| Outcome::Shown)?,
+        None => patch::print(&mut Sink::stdout(), changes).map(|()| Outcome::Shown)?,
     };
-    is_whole &= ports.iter().all(|ported| ported.remaining.is_empty());
-    summary::print(projects, ports, &outcome, &here)?;
+    let is_whole = skipped == 0 && ports.iter().all(|ported| ported.remaining.is_empty());
+    summary::print(projects, ports, &outcome, skipped, &here)?;
     Ok(if is_whole { Status::Clean } else { Status::Findings })
 }
 
@@ -137,6 +149,9 @@ fn compat_header(open: &OpenProject, here: &Path, header: &Path) -> Result<FileP
         let root = open.workspace.folder.display();
         format!("the compat header {name} must lie in the project, which is {root}")
     })?;
+    if let Some(refusal) = links::refusal(&open.workspace, &path) {
+        anyhow::bail!("will not write the compat header {refusal}");
+    }
     let is_header = header
         .extension()
         .is_some_and(|end| ["h", "hpp", "hh", "cuh"].iter().any(|own| end == *own));

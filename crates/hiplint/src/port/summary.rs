@@ -27,6 +27,7 @@ pub fn print(
     mut projects: Vec<OpenProject>,
     ports: Vec<Ported>,
     outcome: &Outcome,
+    skipped: usize,
     here: &Path,
 ) -> Result<()> {
     // The files of a copy are named from its own folder.
@@ -79,9 +80,9 @@ pub fn print(
             writeln!(out, "  {} {faint}({size}){faint:#}", printable(name))?;
         }
         if renamed > 0 {
-writeln!(out, "Renamed {} to HIP's.", counted(renamed, "name"))?;
-}
-if kernels > 0 {
+            writeln!(out, "Renamed {} to HIP's.", counted(renamed, "name"))?;
+        }
+        if kernels > 0 {
             writeln!(out, "Kept 32-lane warps in {}.", counted(kernels, "kernel"))?;
         }
         if !mended.is_empty() {
@@ -95,6 +96,7 @@ if kernels > 0 {
         writeln!(out)?;
         coverage.iter().try_for_each(|line| writeln!(out, "{faint}{line}{faint:#}"))?;
         match remaining.len() {
+            0 if skipped > 0 => writeln!(out, "{strong}Skipped {}.{strong:#} Nothing else needs a person.", counted(skipped, "file")),
             0 => writeln!(out, "{good}Nothing needs a person.{good:#}"),
             1 => writeln!(out, "{strong}1 place needs a person.{strong:#} `hiplint explain RULE` says what to do."),
             count => writeln!(out, "{strong}{count} places need a person.{strong:#} `hiplint explain RULE` says what to do."),

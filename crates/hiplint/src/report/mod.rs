@@ -13,8 +13,8 @@ use hiplint_core::FixLevel;
 use self::effort::Unported;
 use crate::places::{Places, Shown};
 use crate::projects::{self, SettingsArgs};
-use crate::terminal::{Sink, counted};
-use crate::{Status, progress};
+use crate::terminal::{Sink, counted, printable};
+use crate::{Status, output_file, progress};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -36,7 +36,7 @@ pub struct Args {
 
 /// Findings do not fail this command: the page is its result.
 pub fn run(args: &Args) -> Result<Status> {
-    projects::refuse_source(&args.output_file)?;
+    output_file::refuse_source(&args.output_file)?;
     let here = projects::working_folder()?;
     let projects = args.settings.open(&args.paths)?;
     let (mut findings, mut status) = projects::check(&projects, FixLevel::Manual, &here);
@@ -55,9 +55,10 @@ pub fn run(args: &Args) -> Result<Status> {
     let data = data.replace('<', "\\u003c");
     let page = PAGE.replace("/* STYLE */", STYLE).replace("/* SCRIPT */", SCRIPT);
     let (head, tail) = page.split_once("/* DATA */").context("the page has no place for data")?;
-    Sink::file(&args.output_file)?.write(|out, _| write!(out, "{head}{data}{tail}"))?;
+    Sink::file(&args.output_file).write(|out, _| write!(out, "{head}{data}{tail}"))?;
 
-    let (count, file) = (counted(shown.len(), "finding"), args.output_file.display());
+    let (count, file) = (counted(shown.len(), "finding"), args.output_file.to_string_lossy());
+    let file = printable(&file);
     Sink::stderr().write(|out, _| writeln!(out, "Wrote a report of {count} to {file}."))?;
     Ok(status)
 }

@@ -17,7 +17,11 @@ const FORMS: [(&str, Encode); 9] = [
     ("tabs and no final newline", |text| text.trim_end().replace(' ', "\t").into()),
     ("Latin-1", |text| with_bytes(text, b"\xe9")),
     // This character ends in the byte of a backslash, which must not continue the comment.
-    ("Shift-JIS", |text| with_bytes(text, b"\x83\x5c")),
+    ("Shift-JIS", |text| {
+        let word = b"\x83\x8f\x81\x5b\x83\x76\x82\xcc";
+        let parts = text.split("caf").map(|part| with_bytes(part, b"\x83\x5c"));
+        parts.collect::<Vec<_>>().join(&word[..])
+    }),
     ("UTF-16", |text| {
         let text = format!("\u{feff}{}", text.replace('@', "é"));
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -95,4 +99,17 @@ fn what_is_no_text_file_is_named_and_skipped() {
         .says("skipped dangling.cu: no such file")
         .says("skipped again: it is a link to a folder that holds it")
         .says("skipped pipe.cu: it is not a regular file");
+}
+
+#[test]
+fn a_short_japanese_comment_hides_no_line() {
+    // Each ends in the byte of a backslash, and is too short to give its encoding away.
+    for comment in [&b"\x95\x5c"[..], b"\x94\x5c", b"\x8f\x5c", b"\x83\x5c", b"\x89\xc2\x94\x5c"] {
+        let folder = Folder::with(&[]);
+        let file = |line: &str| [b"// ", comment, b"\n", line.as_bytes()].concat();
+        folder.write("a.hip", file(ERROR));
+        assert_eq!(folder.places(""), ["a.hip:2:36"], "{comment:x?}");
+        folder.run("check --fix").exits(0);
+        assert_eq!(fs::read(folder.path("a.hip")).unwrap(), file(crate::MENDED));
+    }
 }

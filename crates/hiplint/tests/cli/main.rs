@@ -2,10 +2,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod baselines;
+#[cfg(unix)]
+mod controls;
 mod explaining;
 mod files;
 mod fixing;
 mod formats;
+#[cfg(unix)]
+mod interruptions;
+#[cfg(unix)]
+mod links;
 mod port;
 mod settings;
 mod usage;

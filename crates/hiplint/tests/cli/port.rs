@@ -2,10 +2,10 @@
 
 use crate::Folder;
 
-const PORTABLE: &str = "void f(void* p) { cudaFree(p); }\n";
-const PORTED: &str = "#include <hip/hip_runtime.h>\nvoid f(void* p) { hipFree(p); }\n";
+pub const PORTABLE: &str = "void f(void* p) { cudaFree(p); }\n";
+pub const PORTED: &str = "#include <hip/hip_runtime.h>\nvoid f(void* p) { hipFree(p); }\n";
 const LACKING: &str = "void f() { cudaCtxResetPersistingL2Cache(); }\n";
-const VOTE: &str = "__global__ void k(int* v) { *v = __popc(__ballot_sync(~0u, *v)); }\n";
+pub const VOTE: &str = "__global__ void k(int* v) { *v = __popc(__ballot_sync(~0u, *v)); }\n";
 
 #[test]
 fn it_prints_a_diff_until_it_is_told_to_write() {
