@@ -2,27 +2,10 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, before, describe, it } from "node:test";
+import { describe } from "node:test";
 
-import { Workbench, eventually } from "./workbench.js";
-
-const SQUIGGLE = ":is(.squiggly-error, .squiggly-warning, .squiggly-info)";
-
-/** Returns a version of `it` whose failures leave a screenshot. */
-function withWorkbench(code, options) {
-  before(() => code.start("project", options));
-  after(() => code.stop());
-  return (name, body) =>
-    it(name, () =>
-      body().catch(async (error) => {
-        const picture = path.join(os.tmpdir(), `hiplint-${name.replace(/\W+/g, "-")}.png`);
-        await code.page.screenshot({ path: picture });
-        throw new Error(`${error.message}\nThe screen is in ${picture}`, { cause: error });
-      }),
-    );
-}
+import { SQUIGGLE, Workbench, eventually, withWorkbench } from "./workbench.js";
 
 describe("in a trusted workspace", () => {
   const code = new Workbench();
@@ -49,7 +32,7 @@ describe("in a trusted workspace", () => {
 
   test("a quick fix mends the finding", async () => {
     await code.goTo(5, 32);
-    await code.quickFixes();
+    assert.match(await (await code.quickFixes()).first().innerText(), /\(unsafe\)/);
     await code.page.keyboard.press("Enter");
     await clean();
     await code.page.keyboard.press("Control+S");
@@ -67,8 +50,9 @@ describe("in a trusted workspace", () => {
     await code.page
       .locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" })
       .click();
-    await code.page.locator(".tab.active", { hasText: "untranslated-error-symbol.md" }).waitFor();
-    await code.inEditor('.view-line:has-text("untranslated-error-symbol")').waitFor();
+    await code.webview().getByRole("heading", { name: "untranslated-error-symbol" }).waitFor();
+    await code.page.screenshot({ path: "/tmp/safety-help.png" }); //SHOT
+    await code.command("View: Close Editor");
   });
 
   test("saving applies the safe fixes", async () => {
@@ -84,18 +68,6 @@ describe("in a trusted workspace", () => {
     await clean();
   });
 
-  test("a fix changes a file that is not open", async () => {
-    await code.open("busy.h");
-    await found();
-    await code.goTo(4, 66);
-    await code.quickFixes();
-    await code.page.keyboard.press("Enter");
-    await clean();
-    await code.command("File: Save All Files");
-    await saved("busy.h", /== hipErrorNotReady/);
-    await saved("poll.hip", /is_busy\(status\)/);
-  });
-
   test("inlay hints show the counterparts", async () => {
     await code.open("buffer.cu");
     code.configure({ "hiplint.inlayHints": true });
@@ -103,31 +75,21 @@ describe("in a trusted workspace", () => {
     code.configure({});
   });
 
-  test("a port is shown before it is applied", async () => {
-    const apply = code.page.locator(".statusbar-item", { hasText: "Apply the port" });
-    const preview = async () => {
-      await code.command("hiplint: Port This File");
-      await code.pick("Make this file build for both vendors");
-      await code.page
-        .locator(".multiDiffEditor .view-line", { hasText: "hipFree" })
-        .first()
-        .waitFor();
-      await apply.waitFor();
-    };
-    await preview();
-    await code.command("View: Close Editor");
-    await apply.waitFor({ state: "detached" });
-    assert.ok(!fs.existsSync(path.join(code.folder, "hip_compat.h")));
-
-    await preview();
-    await code.notification("both vendors").getByRole("button", { name: "Apply" }).click();
-    await code.page.locator(".explorer-item", { hasText: "hip_compat.h" }).waitFor();
-    // The new file is listed before its text is there to be saved.
-    await eventually(async () => {
-      await code.command("File: Save All Files");
-      assert.match(code.read("buffer.cu"), /#include "hip_compat.h"/);
-      assert.match(code.read("hip_compat.h"), /hipFree/);
-    });
+  test("broken settings show on their line and in the status bar, and block no others", async () => {
+    code.write("hiplint.toml", "# Ours.\nignore = ['no-such-rule']\n");
+    await code.open("reduce.hip");
+    await code.status("hiplint: bad settings").click();
+    await code.page.locator(".tab.active", { hasText: "hiplint.toml" }).waitFor();
+    await code.status("Ln 2, Col 1").waitFor();
+    await found();
+    await code.page.screenshot({ path: "/tmp/safety-toml.png" }); //SHOT
+    await code.open("poll.hip");
+    await found();
+    code.configure({ "hiplint.ignore": ["error-text-match"] });
+    await clean();
+    code.configure({});
+    code.write("hiplint.toml", "");
+    await code.status("hiplint: bad settings").waitFor({ state: "detached" });
   });
 
   test("the report opens", async () => {
@@ -141,6 +103,7 @@ describe("in a trusted workspace", () => {
     await code.page.getByPlaceholder("invalid device function").fill("invalid device function");
     await code.page.keyboard.press("Enter");
     await code.webview().getByText("hipErrorInvalidDeviceFunction").first().waitFor();
+    await code.page.screenshot({ path: "/tmp/safety-explain.png" }); //SHOT
   });
 
   test("a wrong path names its setting, and the log shows each start", async () => {

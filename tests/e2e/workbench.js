@@ -5,11 +5,14 @@ import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { after, before, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { launchBrowser, required } from "./browser.js";
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 25_000;
+
+export const SQUIGGLE = ":is(.squiggly-error, .squiggly-warning, .squiggly-info)";
 
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
@@ -38,18 +41,33 @@ export async function eventually(check) {
   }
 }
 
+/** Returns a version of `it` whose failures leave a screenshot. */
+export function withWorkbench(code, options) {
+  before(() => code.start("project", options));
+  after(() => code.stop());
+  return (name, body) =>
+    it(name, () =>
+      body().catch(async (error) => {
+        const picture = path.join(os.tmpdir(), `hiplint-${name.replace(/\W+/g, "-")}.png`);
+        await code.page.screenshot({ path: picture });
+        throw new Error(`${error.message}\nThe screen is in ${picture}`, { cause: error });
+      }),
+    );
+}
+
 export class Workbench {
   #home = fs.mkdtempSync(path.join(os.tmpdir(), "hiplint-vscode-"));
   #server;
   #browser;
 
-  /** Opens a copy of the folder `project`. */
+  /** Opens a copy of the folder `project`, with `files` added. */
   async start(
     project,
-    { settings = {}, trusted = true, viewport = { width: 1400, height: 800 } } = {},
+    { settings = {}, files = {}, trusted = true, viewport = { width: 1400, height: 800 } } = {},
   ) {
     this.folder = path.join(this.#home, path.basename(project));
     fs.cpSync(project, this.folder, { recursive: true });
+    Object.entries(files).forEach(([name, bytes]) => this.write(name, bytes));
     fs.mkdirSync(path.join(this.#home, "data/User"), { recursive: true });
     const all = JSON.stringify({ ...QUIET_SETTINGS, ...settings });
     fs.writeFileSync(path.join(this.#home, "data/User/settings.json"), all);
@@ -124,6 +142,21 @@ export class Workbench {
 
   read(name) {
     return fs.readFileSync(path.join(this.folder, name), "utf8");
+  }
+
+  write(name, bytes) {
+    fs.writeFileSync(path.join(this.folder, name), bytes);
+  }
+
+  /** Each file in the folder's top, with one character for each byte. */
+  disk() {
+    const entries = fs.readdirSync(this.folder, { withFileTypes: true });
+    const read = ({ name }) => [name, fs.readFileSync(path.join(this.folder, name), "latin1")];
+    return Object.fromEntries(entries.filter((entry) => entry.isFile()).map(read));
+  }
+
+  status(text) {
+    return this.page.locator(".statusbar-item", { hasText: text });
   }
 
   /** Replaces the workspace's settings. */

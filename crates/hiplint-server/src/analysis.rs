@@ -11,6 +11,7 @@ use crate::positions::{Encoding, Lines};
 use crate::session::{self, Editor};
 use crate::uri;
 
+#[derive(Clone)]
 pub struct Analysis {
     pub document: Arc<Document>,
     /// The project's name for the document.

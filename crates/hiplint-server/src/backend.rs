@@ -16,7 +16,7 @@ use crate::capabilities::ClientFeatures;
 use crate::documents::Document;
 use crate::lsp::*;
 use crate::reports::Reports;
-use crate::session::{self, Session};
+use crate::session::Session;
 use crate::settings::EditorSettings;
 use crate::{actions, hints, uri, watching};
 
@@ -41,6 +41,13 @@ pub struct ExplainParams {
     query: String,
 }
 
+#[derive(Deserialize)]
+pub struct WriteChangeParams {
+    id: String,
+    #[serde(default)]
+    undo: bool,
+}
+
 impl Backend {
     pub fn new(client: Client) -> Self {
         let turns = || Arc::new(Semaphore::new(REQUESTS_AT_ONCE));
@@ -54,6 +61,23 @@ impl Backend {
             Ok((!pages.is_empty()).then(|| pages.join("\n")))
         })
         .await
+    }
+
+    /// `hiplint/prepareChange`: works out an action's change to the saved files, and keeps it.
+    pub async fn prepare_change(&self, recipe: actions::Recipe) -> Result<Value> {
+        let prepared = self.answer(&self.action_turns, &recipe.uri, move |session, analysis| {
+            actions::prepare(session, analysis, &recipe.step).map(Some)
+        });
+        prepared.await?.ok_or_else(|| Error::invalid_params("the document is not open"))
+    }
+
+    /// `hiplint/writeChange`: writes a change that was prepared, or takes it back.
+    pub async fn write_change(&self, params: WriteChangeParams) -> Result<()> {
+        let write = move |session: &Session| {
+            session.changes.write(&params.id, params.undo).map_err(actions::refused)
+        };
+        self.update_projects(self.compute(&self.action_turns, write).await?);
+        Ok(())
     }
 
     fn started(&self) -> &Started {
@@ -76,16 +100,14 @@ impl Backend {
 
     /// Returns whether the settings have changed.
     fn configure(&self, settings: &Value) -> bool {
-        match EditorSettings::parse(settings) {
-            Ok(settings) if settings.source == self.session().editor().settings.source => false,
-            Ok(settings) => {
-                self.session().update(|editor| editor.settings = Arc::new(settings));
+        let (session, parsed) = (self.session(), EditorSettings::parse(settings));
+        session.faults.set_of_editor(&session.features, parsed.as_ref().err().cloned());
+        match parsed {
+            Ok(settings) if settings.source != session.editor().settings.source => {
+                session.update(|editor| editor.settings = Arc::new(settings));
                 true
             }
-            Err(error) => {
-                session::show_error(&format!("the editor's settings are not used: {error}"));
-                false
-            }
+            _ => false,
         }
     }
 

@@ -18,6 +18,8 @@ pub struct ClientFeatures {
     pub watches_files: bool,
     pub shows_progress: bool,
     pub shows_routes: bool,
+    pub shows_faults: bool,
+    pub previews_changes: bool,
 }
 
 impl ClientFeatures {
@@ -42,6 +44,8 @@ impl ClientFeatures {
             watches_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             shows_progress: has("/window/workDoneProgress"),
             shows_routes: has("/experimental/hiplintRoute"),
+            shows_faults: has("/experimental/hiplintFaults"),
+            previews_changes: has("/experimental/hiplintChanges"),
         }
     }
 

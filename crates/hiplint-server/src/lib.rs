@@ -9,8 +9,10 @@ mod actions;
 mod analysis;
 mod backend;
 mod capabilities;
+mod changes;
 mod diagnostics;
 mod documents;
+mod faults;
 mod help;
 mod hints;
 mod indexing;
@@ -44,7 +46,7 @@ pub fn run() -> ExitCode {
         }
     };
     let (service, socket) =
-        LspService::build(Backend::new).custom_method("hiplint/explain", Backend::explain).finish();
+        LspService::build(Backend::new).custom_method("hiplint/explain", Backend::explain).custom_method("hiplint/prepareChange", Backend::prepare_change).custom_method("hiplint/writeChange", Backend::write_change).finish();
     let code = runtime.block_on(transport::serve(service, socket));
     // Nobody is left to read what a running analysis finds.
     runtime.shutdown_background();

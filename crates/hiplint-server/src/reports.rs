@@ -8,7 +8,6 @@ use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 
 use hiplint_core::Route;
-use serde::Serialize;
 use serde_json::json;
 
 use crate::analysis::Analysis;
@@ -58,7 +57,7 @@ impl Reports {
         let mut latest = lock(&self.latest);
         latest.remove(uri);
         if !session.features.pulls_diagnostics {
-            publish(uri, None, &[]);
+            diagnostics::publish(uri, None, &[]);
         }
     }
 
@@ -137,7 +136,7 @@ fn announce(session: &Session, previous: Option<&Report>, report: &Report) {
     let has_changed = same_text.map(|previous| previous.diagnostics != report.diagnostics);
     if !session.features.pulls_diagnostics {
         if has_changed != Some(false) {
-            publish(&document.uri, Some(document.version), &report.diagnostics);
+            diagnostics::publish(&document.uri, Some(document.version), &report.diagnostics);
         }
     } else if has_changed == Some(true) && session.features.refreshes_diagnostics {
         let client = session.client.clone();
@@ -148,16 +147,4 @@ fn announce(session: &Session, previous: Option<&Report>, report: &Report) {
         let params = json!({ "uri": document.uri, "route": route, "reason": reason });
         transport::notify("hiplint/route", params);
     }
-}
-
-fn publish(uri: &Uri, version: Option<i32>, diagnostics: &[Diagnostic]) {
-    /// The protocol's own type would need a copy of the diagnostics on every keystroke.
-    #[derive(Serialize)]
-    struct Params<'a> {
-        uri: &'a Uri,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        version: Option<i32>,
-        diagnostics: &'a [Diagnostic],
-    }
-    transport::notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
 }

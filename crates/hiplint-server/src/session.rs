@@ -9,7 +9,9 @@ use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 
 use crate::capabilities::ClientFeatures;
+use crate::changes::Changes;
 use crate::documents::Document;
+use crate::faults::Faults;
 use crate::lsp::{MessageType, Uri};
 use crate::projects::Projects;
 use crate::reports::Reports;
@@ -32,13 +34,15 @@ pub struct Session {
     pub runtime: Handle,
     pub projects: Projects,
     pub reports: Reports,
+    pub changes: Changes,
+    pub faults: Faults,
     editor: Mutex<Arc<Editor>>,
 }
 
 impl Session {
     pub fn new(client: Client, features: ClientFeatures, reports: Reports) -> Self {
-        let (projects, editor) = Default::default();
-        Self { client, features, runtime: Handle::current(), projects, reports, editor }
+        let (projects, changes, faults, editor) = Default::default();
+        Self { client, features, runtime: Handle::current(), projects, reports, changes, faults, editor }
     }
 
     pub fn editor(&self) -> Arc<Editor> {

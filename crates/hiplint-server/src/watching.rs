@@ -44,7 +44,7 @@ pub fn start(session: Arc<Session>) -> Sender<Vec<PathBuf>> {
             }
             if was_asked || !paths.is_empty() {
                 threads::contain(|| {
-                    session.projects.regroup(&session.editor());
+                    session.projects.regroup(&session);
                     session.projects.changed_on_disk(&session, &paths);
                     session.reports.recheck_all();
                 });

@@ -41,7 +41,10 @@ impl Workspace {
             (ConfigSource::Discover, Root::Folder(folder)) => config::file_in(folder),
             _ => None,
         };
-        let from_file = config_file.as_deref().map(config::load).transpose()?.unwrap_or_default();
+        let from_file = match &configuration.source {
+            ConfigSource::Given(options) => Options::clone(options),
+            _ => config_file.as_deref().map(config::load).transpose()?.unwrap_or_default(),
+        };
         let layers = [&from_file, &configuration.overrides];
         let mut settings = Settings::default();
         layers.iter().for_each(|layer| layer.apply_to(&mut settings));

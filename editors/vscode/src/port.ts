@@ -3,17 +3,10 @@
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
-import { confirm } from "./confirm";
+import { caveat } from "./change";
+import { type FileChange, STALE, confirm } from "./confirm";
 import type { Previews } from "./previews";
 import type { Server } from "./server";
-
-/** One file of a port. `document` is missing for a file that the port creates. */
-interface Change {
-  uri: vscode.Uri;
-  document?: vscode.TextDocument;
-  version?: number;
-  after: string;
-}
 
 export async function port(server: Server, previews: Previews): Promise<void> {
   const document = vscode.window.activeTextEditor?.document;
@@ -26,28 +19,22 @@ export async function port(server: Server, previews: Previews): Promise<void> {
   }
   const action = await choose(actions);
   if (!action) return;
+  if (action.command) {
+    const { command, arguments: given = [] } = action.command;
+    return vscode.commands.executeCommand(command, ...(given as unknown[]));
+  }
 
+  // A buffer that is not on the disk is ported in the editor.
   const edit = await server.editOf(action);
-  const changes = await Promise.all(edit.entries().map(([uri, edits]) => changeOf(uri, edits)));
-  changes.sort((a, b) => Number(b.document === document) - Number(a.document === document));
-  const sides = changes.map(({ uri, document, after }) => [
-    uri,
-    document?.uri,
-    previews.add(uri.path, after),
-  ]);
-  await vscode.commands.executeCommand("vscode.changes", action.title, sides);
-  const isPreview = (tab: vscode.Tab): boolean => tab.label.startsWith(action.title);
-  const isWanted = await confirm(question(action), isPreview);
-  const { tabGroups } = vscode.window;
-  await tabGroups.close(tabGroups.all.flatMap((group) => group.tabs).filter(isPreview));
-  if (!isWanted) return;
-
-  const isStale =
-    document.version !== version || changes.some((c) => c.document?.version !== c.version);
-  if (isStale || !(await vscode.workspace.applyEdit(edit))) {
-    throw new Error(
-      "A file changed since the preview, so nothing was ported. Run the command again.",
-    );
+  if (edit.entries().some(([uri]) => uri.toString() !== document.uri.toString())) {
+    throw new Error("A port across files needs a newer hiplint. See the setting `hiplint.path`.");
+  }
+  const { remaining } = action.data as { remaining: number };
+  const change = changeOf(document, edit.get(document.uri));
+  if (!(await confirm(previews, action.title, `${action.title}?${caveat(remaining)}`, [change])))
+    return;
+  if (document.version !== version || !(await vscode.workspace.applyEdit(edit))) {
+    throw new Error(STALE);
   }
 }
 
@@ -57,21 +44,13 @@ async function choose(actions: lsp.CodeAction[]): Promise<lsp.CodeAction | undef
   return (await vscode.window.showQuickPick(items, { title: "hiplint: Port" }))?.action;
 }
 
-function question(action: lsp.CodeAction): string {
-  const { remaining } = action.data as { remaining: number };
-  const left = `${remaining} ${remaining === 1 ? "finding" : "findings"}`;
-  const caveat = ` That leaves ${left} for you, here or in the file's headers.`;
-  return `${action.title}?${remaining > 0 ? caveat : ""}`;
-}
-
-async function changeOf(uri: vscode.Uri, edits: vscode.TextEdit[]): Promise<Change> {
-  const document = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
-  const before = document?.getText() ?? "";
+function changeOf(document: vscode.TextDocument, edits: vscode.TextEdit[]): FileChange {
+  const before = document.getText();
   let after = "";
   let copied = 0;
   for (const { range, newText } of edits) {
-    after += before.slice(copied, document?.offsetAt(range.start)) + newText;
-    copied = document?.offsetAt(range.end) ?? 0;
+    after += before.slice(copied, document.offsetAt(range.start)) + newText;
+    copied = document.offsetAt(range.end);
   }
-  return { uri, document, version: document?.version, after: after + before.slice(copied) };
+  return { uri: document.uri, before, after: after + before.slice(copied) };
 }

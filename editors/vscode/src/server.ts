@@ -4,16 +4,31 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { findBinary } from "./binary";
+import type { Fault, FaultStatus } from "./faults";
 import { serverSettings } from "./settings";
 import type { RouteParams, RouteStatus } from "./status";
 
 const LANGUAGES = ["cuda-cpp", "cuda", "hip", "cpp", "c"];
 const SCHEMES = ["file", "untitled", "vscode-vfs"];
 
-/** Asks the server to say by which route each file reaches the HIP compiler. */
-const ROUTE_FEATURE: lsp.StaticFeature = {
+/** The argument of `hiplint.previewChange`. The rest of it is the server's business. */
+export interface Recipe {
+  uri: string;
+  title: string;
+}
+
+/** The result of `hiplint/prepareChange`. */
+export interface Prepared {
+  id: string;
+  files: { uri: string; before: string | null; after: string }[];
+  remaining: number | null;
+  skipped: string[];
+}
+
+/** Declares the messages that hiplint adds to the protocol. */
+const OWN_FEATURES: lsp.StaticFeature = {
   fillClientCapabilities(capabilities: lsp.ClientCapabilities): void {
-    capabilities.experimental = { hiplintRoute: true };
+    capabilities.experimental = { hiplintRoute: true, hiplintFaults: true, hiplintChanges: true };
   },
   getState: (): lsp.FeatureState => ({ kind: "static" }),
   initialize(): void {},
@@ -29,6 +44,7 @@ export class Server {
     private readonly extensionPath: string,
     private readonly log: vscode.LogOutputChannel,
     private readonly status: RouteStatus,
+    private readonly faults: FaultStatus,
   ) {}
 
   restart(): Promise<void> {
@@ -41,6 +57,7 @@ export class Server {
       const client = this.client;
       this.client = undefined;
       this.status.clear();
+      this.faults.update([]);
       await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
     });
   }
@@ -55,7 +72,15 @@ export class Server {
     return (await this.running()).sendRequest<string | null>("hiplint/explain", { query });
   }
 
-  /** The actions of this kind for the whole document, with their edits. */
+  async prepareChange(recipe: Recipe): Promise<Prepared> {
+    return (await this.running()).sendRequest<Prepared>("hiplint/prepareChange", recipe);
+  }
+
+  async writeChange(id: string, undo: boolean): Promise<void> {
+    await (await this.running()).sendRequest("hiplint/writeChange", { id, undo });
+  }
+
+  /** The actions of this kind for the whole document, each with its edit or its command. */
   async sourceActions(document: vscode.TextDocument, kind: string): Promise<lsp.CodeAction[]> {
     const client = await this.running();
     const actions = await client.sendRequest(lsp.CodeActionRequest.type, {
@@ -63,7 +88,7 @@ export class Server {
       range: lsp.Range.create(0, 0, 0, 0),
       context: { diagnostics: [], only: [kind] },
     });
-    return (actions ?? []).filter((action): action is lsp.CodeAction => "edit" in action);
+    return (actions ?? []).filter((action): action is lsp.CodeAction => "kind" in action);
   }
 
   async editOf(action: lsp.CodeAction): Promise<vscode.WorkspaceEdit> {
@@ -94,8 +119,11 @@ export class Server {
         outputChannel: this.log,
       },
     );
-    client.registerFeature(ROUTE_FEATURE);
+    client.registerFeature(OWN_FEATURES);
     client.onNotification("hiplint/route", (params: RouteParams) => this.status.update(params));
+    client.onNotification("hiplint/faults", ({ faults }: { faults: Fault[] }) =>
+      this.faults.update(faults),
+    );
     this.client = client;
     await client.start().catch((error: unknown) => {
       throw new Error(

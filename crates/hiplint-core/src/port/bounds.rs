@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Porting;
 use crate::{FilePath, PathPattern, Project, Settings};
 
 impl Project {
@@ -14,5 +15,18 @@ impl Project {
             settings.exclude.extend(PathPattern::new(&format!("/{literal}")));
         }
         self.with_settings(Arc::new(settings))
+    }
+
+    /// The same project, in which no include is written to a generated header in these folders.
+    /// Each ends in `/`.
+    pub fn apart_from(&self, foreign_folders: Vec<String>) -> Self {
+        let mut project = self.clone();
+        project.porting = Arc::new(Porting { foreign_folders, ..Porting::default() });
+        project
+    }
+
+    /// Whether more files may be made to include the generated header at `path`.
+    pub fn may_share_header(&self, path: &str) -> bool {
+        !self.porting.foreign_folders.iter().any(|folder| path.starts_with(folder))
     }
 }

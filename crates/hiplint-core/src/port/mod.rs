@@ -59,6 +59,7 @@ pub(crate) struct Porting {
     /// The routes that the port's own edits must not change.
     pub(crate) routes: BTreeMap<FilePath, Route>,
     unported: BTreeSet<FilePath>,
+    foreign_folders: Vec<String>,
 }
 
 impl File<'_> {
@@ -97,7 +98,7 @@ impl Project {
             .into_iter()
             .filter_map(|(path, route)| (route == Route::Cuda).then_some(path))
             .collect();
-        let porting = |routes| Porting { routes, unported: unported.clone() };
+        let porting = |routes| Porting { routes, unported: unported.clone(), foreign_folders: self.porting.foreign_folders.clone() };
         let mut settled = BTreeMap::new();
         for _ in 0..MAX_PASSES {
             let present = routes(port.rewrite.project());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hiplint_core::{Edit, FileChange, FilePath, Span};
-use hiplint_workspace::read_text;
+use hiplint_workspace::{links, read_text};
 
 use crate::analysis::Analysis;
 use crate::lsp::{
@@ -46,7 +46,7 @@ pub fn can_create_files(session: &Session, analysis: &Analysis) -> bool {
     session.features.creates_files && analysis.document.is_on_disk
 }
 
-/// `None` if there is nothing to change, or if the client cannot make every change.
+/// `None` if there is nothing to change, or if some change cannot or must not be made.
 pub fn workspace_edit(
     session: &Session,
     analysis: &Analysis,
@@ -57,7 +57,12 @@ pub fn workspace_edit(
         let is_free = analysis.workspace.absolute(&file.path).symlink_metadata().is_err();
         is_free && can_create_files(session, analysis)
     };
-    if files.is_empty() || !files.iter().all(|file| file.before.is_some() || can_create(file)) {
+    let can_write = |file: &FileEdits| {
+        (file.before.is_some() || can_create(file))
+            && (file.path == analysis.path
+                || links::refusal(&analysis.workspace, &file.path).is_none())
+    };
+    if files.is_empty() || !files.iter().all(can_write) {
         return Ok(None);
     }
     let stale = files.iter().filter(|file| !is_current(session, analysis, file));

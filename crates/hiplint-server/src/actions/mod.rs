@@ -1,15 +1,19 @@
 //! Code actions. Each is computed from the newest text, never from a diagnostic's data.
 
 mod edits;
+mod previews;
 mod quick_fixes;
 mod whole_file;
 
-use tower_lsp_server::jsonrpc::{Error, Result};
+use serde_json::Value;
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use crate::analysis::Analysis;
 use crate::lsp::{CodeAction, CodeActionKind, CodeActionParams, Uri};
 use crate::session::Session;
 use edits::Stale;
+pub use previews::Recipe;
+use previews::Step;
 use whole_file::WholeFile;
 
 const QUICK_FIX: &str = "quickfix";
@@ -52,6 +56,17 @@ pub fn resolve(session: &Session, analysis: &Analysis, action: CodeAction) -> Re
     let mut action = with_fresh_text(session, analysis, complete)?;
     action.edit.get_or_insert_default();
     Ok(action)
+}
+
+pub fn prepare(session: &Session, analysis: &Analysis, step: &Step) -> Result<Value> {
+    let prepare = |analysis: &Analysis| previews::prepare(session, analysis, step);
+    with_fresh_text(session, analysis, prepare)?.map_err(|error| refused(error.to_string()))
+}
+
+/// The protocol's error for a sound request that cannot be carried out.
+pub fn refused(reason: String) -> Error {
+    const REQUEST_FAILED: i64 = -32803;
+    Error { code: ErrorCode::from(REQUEST_FAILED), message: reason.into(), data: None }
 }
 
 /// Kinds are hierarchical: `source` covers `source.fixAll.hiplint`.

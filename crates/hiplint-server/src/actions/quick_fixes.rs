@@ -1,12 +1,33 @@
 //! The fixes for the findings at the cursor, and the comments that suppress them.
 
+use std::collections::HashMap;
+
 use hiplint_core::{Finding, Fix, FixLevel};
+use serde::{Deserialize, Serialize};
 
 use super::edits::{self, Stale};
+use super::previews::{self, Step};
 use crate::analysis::Analysis;
 use crate::diagnostics;
 use crate::lsp::{CodeAction, CodeActionKind, Diagnostic, Range};
 use crate::session::Session;
+
+/// Finds a fix again in text whose columns may differ.
+#[derive(Serialize, Deserialize)]
+pub struct FixName {
+    line: u32,
+    /// Which of the findings that start on that line.
+    index: usize,
+    title: String,
+}
+
+struct Offer {
+    fix: Fix,
+    name: FixName,
+    is_suppression: bool,
+    is_preferred: bool,
+    mended: Vec<Diagnostic>,
+}
 
 /// For the findings on the range's lines. Those that touch the range come first.
 pub fn at(session: &Session, analysis: &Analysis, range: Range) -> Result<Vec<CodeAction>, Stale> {
@@ -17,46 +38,78 @@ pub fn at(session: &Session, analysis: &Analysis, range: Range) -> Result<Vec<Co
     if !report.diagnostics.iter().any(|diagnostic| is_near(diagnostic.range)) {
         return Ok(Vec::new());
     }
-    let lines = analysis.lines();
-    let range_of = |finding: &Finding| lines.range(diagnostics::place(analysis, finding));
-    let mut findings = analysis.findings(Some(FixLevel::Manual));
-    findings.retain(|finding| is_near(range_of(finding)));
-    findings.sort_by_key(|finding| {
-        let found = range_of(finding);
-        found.end < range.start || range.end < found.start
-    });
+    let mut placed = placed_findings(analysis);
+    placed.retain(|&(found, ..)| is_near(found));
+    placed.sort_by_key(|(found, ..)| found.end < range.start || range.end < found.start);
+    let (places, findings): (Vec<_>, Vec<_>) =
+        placed.into_iter().map(|(at, index, found)| ((at.start.line, index), found)).unzip();
 
     let diagnostics = diagnostics::convert(analysis, &findings);
-    let both = || findings.iter().zip(&diagnostics);
-    let fixes = both().flat_map(|(finding, diagnostic)| {
-        let fixes = finding.fixes.iter().cloned().enumerate();
-        fixes.map(move |(rank, fix)| (rank == 0 && fix.level == FixLevel::Safe, fix, diagnostic))
+    let fixes = findings.iter().enumerate().flat_map(|(at, finding)| {
+        finding.fixes.iter().enumerate().map(move |(rank, fix)| (at, Some(rank), fix.clone()))
     });
-    let suppressions = both().filter_map(|(finding, diagnostic)| {
-        Some((false, suppression(analysis, finding)?, diagnostic))
-    });
+    let suppressions = (findings.iter().enumerate())
+        .filter_map(|(at, finding)| Some((at, None, suppression(analysis, finding)?)));
 
     // Findings that must be mended together share a fix, which is offered once.
-    let mut offers: Vec<(bool, Fix, Vec<Diagnostic>)> = Vec::new();
-    for (is_preferred, fix, diagnostic) in fixes.chain(suppressions) {
-        match offers.iter_mut().find(|(_, known, _)| known.edits == fix.edits) {
-            Some((_, _, mended)) => mended.push(diagnostic.clone()),
-            None => offers.push((is_preferred, fix, vec![diagnostic.clone()])),
+    let mut offers: Vec<Offer> = Vec::new();
+    for (at, rank, fix) in fixes.chain(suppressions) {
+        let ((line, index), diagnostic) = (places[at], diagnostics[at].clone());
+        match offers.iter_mut().find(|known| known.fix.edits == fix.edits) {
+            Some(known) => known.mended.push(diagnostic),
+            None => offers.push(Offer {
+                name: FixName { line, index, title: fix.title.clone() },
+                is_suppression: rank.is_none(),
+                is_preferred: rank == Some(0) && fix.level == FixLevel::Safe,
+                mended: vec![diagnostic],
+                fix,
+            }),
         }
     }
-    let mut actions = Vec::new();
-    for (is_preferred, fix, mended) in offers {
-        let edit = edits::workspace_edit(session, analysis, edits::by_file(analysis, &fix.edits))?;
-        actions.extend(edit.map(|edit| CodeAction {
-            title: fix.title,
-            kind: Some(CodeActionKind::QuickFix),
-            diagnostics: Some(mended),
-            is_preferred: Some(is_preferred),
-            edit: Some(edit),
-            ..CodeAction::default()
-        }));
+    offers.into_iter().filter_map(|offer| action(session, analysis, offer).transpose()).collect()
+}
+
+pub fn find(analysis: &Analysis, name: &FixName) -> Option<Fix> {
+    let mut placed = placed_findings(analysis).into_iter();
+    let (.., finding) =
+        placed.find(|(at, index, _)| (at.start.line, *index) == (name.line, name.index))?;
+    let mut fixes = finding.fixes.iter().cloned().chain(suppression(analysis, &finding));
+    fixes.find(|fix| fix.title == name.title)
+}
+
+/// Each finding with its range, and its index among those that start on its line.
+fn placed_findings(analysis: &Analysis) -> Vec<(Range, usize, Finding)> {
+    let (lines, mut counts) = (analysis.lines(), HashMap::new());
+    let place = |finding: Finding| {
+        let range = lines.range(diagnostics::place(analysis, &finding));
+        let index = *counts.entry(range.start.line).and_modify(|count| *count += 1).or_insert(0);
+        (range, index, finding)
+    };
+    analysis.findings(Some(FixLevel::Manual)).into_iter().map(place).collect()
+}
+
+fn action(session: &Session, analysis: &Analysis, offer: Offer) -> Result<Option<CodeAction>, Stale> {
+    let Offer { fix, name, is_suppression, is_preferred, mended } = offer;
+    let files = edits::by_file(analysis, &fix.edits);
+    let leaves_the_file = fix.edits.iter().any(|edit| edit.location.path != analysis.path);
+    let is_previewed = previews::are_used(session, analysis);
+    // A client without previews finds a port's steps under the titles that they have always had.
+    let is_unsafe = fix.level == FixLevel::Unsafe
+        || (fix.level == FixLevel::Manual && is_previewed && !is_suppression);
+    let mut action = CodeAction {
+        title: if is_unsafe { format!("{} (unsafe)", fix.title) } else { fix.title.clone() },
+        kind: Some(CodeActionKind::QuickFix),
+        diagnostics: Some(mended),
+        is_preferred: Some(is_preferred),
+        ..CodeAction::default()
+    };
+    if is_previewed && leaves_the_file {
+        action.title += "...";
+        action.command = Some(previews::command(analysis, &fix.title, Step::Fix(name)));
+        return Ok(Some(action));
     }
-    Ok(actions)
+    let edit = edits::workspace_edit(session, analysis, files)?;
+    Ok(edit.map(|edit| CodeAction { edit: Some(edit), ..action }))
 }
 
 fn suppression(analysis: &Analysis, finding: &Finding) -> Option<Fix> {

@@ -1,10 +1,12 @@
 //! The source actions, which fix or port a whole file.
 
-use hiplint_core::{FilePath, FixLevel, PortOptions, Route};
+use hiplint_core::{FileChange, FilePath, Fix, FixLevel, PortOptions, Project, Rewrite, Route};
 use hiplint_workspace::paths;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::edits::{self, Stale};
+use super::previews::{self, Step};
 use crate::analysis::Analysis;
 use crate::lsp::CodeAction;
 use crate::session::Session;
@@ -12,7 +14,8 @@ use crate::session::Session;
 /// The second is for a folder whose own header has the first name.
 const COMPAT_HEADERS: [&str; 2] = ["hip_compat.h", "hiplint_compat.h"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum WholeFile {
     FixAll,
     PortForBoth,
@@ -54,6 +57,10 @@ impl WholeFile {
             is_preferred: Some(self == Self::PortForBoth),
             ..CodeAction::default()
         };
+        if self != Self::FixAll && previews::are_used(session, analysis) {
+            let command = previews::command(analysis, self.title(), Step::WholeFile(self));
+            return Ok(Some(CodeAction { command: Some(command), ..action }));
+        }
         if can_wait {
             let data = json!({ "uri": analysis.document.uri });
             return Ok(Some(CodeAction { data: Some(data), ..action }));
@@ -89,30 +96,57 @@ impl WholeFile {
         analysis: &Analysis,
         mut action: CodeAction,
     ) -> Result<CodeAction, Stale> {
-        let (project, paths) = (&analysis.project, std::slice::from_ref(&analysis.path));
-        let changes = if self == Self::FixAll {
-            project.fix(paths, FixLevel::Safe).changes
-        } else {
-            // On the other routes, a port keeps the CUDA build in any case.
-            let is_cuda = matches!(project.route(&analysis.path), Some((Route::Cuda, _)));
-            let needs_header = self == Self::PortForBoth && is_cuda;
-            let compat_header = needs_header.then(|| compat_header(analysis));
-            let ported = project.port(paths, &PortOptions { compat_header });
-            action.data = Some(json!({ "remaining": ported.remaining.len() }));
-            // After a crash, the changes may be incomplete.
-            if analysis.log_panics(&ported.panics) { Vec::new() } else { ported.changes }
-        };
+        let (changes, remaining) = self.changes(session, analysis, &analysis.project);
+        if let Some(remaining) = remaining {
+            action.data = Some(json!({ "remaining": remaining }));
+        }
         let files = changes.into_iter().map(Into::into).collect();
         Ok(CodeAction { edit: edits::workspace_edit(session, analysis, files)?, ..action })
     }
+
+    /// What it makes of `project`, and for a port the number of findings that it leaves.
+    pub fn changes(
+        self,
+        session: &Session,
+        analysis: &Analysis,
+        project: &Project,
+    ) -> (Vec<FileChange>, Option<usize>) {
+        let paths = std::slice::from_ref(&analysis.path);
+        match self {
+            Self::FixAll if session.features.previews_changes => (fix_alone(analysis), None),
+            Self::FixAll => (project.fix(paths, FixLevel::Safe).changes, None),
+            Self::PortForBoth | Self::PortToHip => {
+                // On the other routes, a port keeps the CUDA build in any case.
+                let is_cuda = matches!(project.route(&analysis.path), Some((Route::Cuda, _)));
+                let needs_header = self == Self::PortForBoth && is_cuda;
+                let compat_header = needs_header.then(|| compat_header(analysis, project));
+                let ported = project.port(paths, &PortOptions { compat_header });
+                // After a crash, the changes may be incomplete.
+                let has_crashed = analysis.log_panics(&ported.panics);
+                (if has_crashed { Vec::new() } else { ported.changes }, Some(ported.remaining.len()))
+            }
+        }
+    }
+}
+
+/// The safe fixes that stay in the document. Saving it must not change other files unasked.
+fn fix_alone(analysis: &Analysis) -> Vec<FileChange> {
+    let stays = |fix: &Fix| fix.edits.iter().all(|edit| edit.location.path == analysis.path);
+    let mut rewrite = Rewrite::new(&analysis.project);
+    rewrite.settle(|project| {
+        let checked = project.check(std::slice::from_ref(&analysis.path), Some(FixLevel::Safe));
+        let best = checked.findings.into_iter().filter_map(|found| found.fixes.into_iter().next());
+        best.filter(stays).collect()
+    });
+    rewrite.finish().changes
 }
 
 /// The nearest alias header that an earlier port wrote, or else a new one beside the file.
-fn compat_header(analysis: &Analysis) -> FilePath {
-    let (project, workspace) = (&analysis.project, &analysis.workspace);
+fn compat_header(analysis: &Analysis, project: &Project) -> FilePath {
+    let workspace = &analysis.workspace;
     let written = (project.paths().iter())
         .filter(|path| project.text(path).is_some() && project.may_hold_compat_header(path))
-        .filter(|path| !project.settings().excludes(path));
+        .filter(|path| project.may_share_header(path) && !project.settings().excludes(path));
     let distance = |path: &&FilePath| {
         paths::relative(&analysis.document.path, &workspace.absolute(path)).matches('/').count()
     };

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hiplint_core::{FilePath, Project};
-use hiplint_workspace::{ConfigSource, Configuration, Error, Root, Workspace, config};
+use hiplint_workspace::{ConfigSource, Configuration, Error, Options, Root, Workspace, config};
 
 use super::disk::{Disk, Stamps};
 use crate::documents::Document;
+use crate::faults::Fault;
 use crate::lsp::MessageType;
-use crate::session::{self, Editor};
+use crate::session::{self, Editor, Session};
 use crate::settings::EditorSettings;
 
 /// The files in a project's root that decide its settings.
@@ -29,8 +30,9 @@ pub struct Loaded {
     pub is_indexed: bool,
     root: Root,
     settings: Arc<EditorSettings>,
-    /// What is wrong with the settings. The user has been told.
-    fault: Option<Error>,
+    fault: Option<Fault>,
+    /// What the settings file said when it was last without a fault.
+    last_good: Option<Arc<Options>>,
     /// The unsaved text that `project` holds.
     buffers: HashMap<FilePath, Arc<str>>,
     /// A lone file's `#include` lines, which decide what its project is.
@@ -38,15 +40,20 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// If the settings are bad, those of `previous` stay.
+    /// If the settings file is bad, what it said for `previous` stays.
     pub fn new(root: &Root, editor: &Editor, previous: Option<&Self>) -> Option<Self> {
         let stamps = Stamps::default();
         if let Root::Folder(folder) = root {
             let names = SETTINGS_FILES.into_iter().chain([".gitignore"]);
             names.for_each(|name| stamps.record(folder.join(name)));
         }
-        let (workspace, fault) = open(root, editor, previous);
-        let disk = Arc::new(Disk::new(workspace?, stamps));
+        let mut last_good = previous.and_then(|previous| previous.last_good.clone());
+        let (workspace, error) = open(root, editor, last_good.clone())?;
+        if error.is_none() {
+            last_good = workspace.config_file.as_deref().and_then(|f| config::load(f).ok()).map(Arc::new);
+        }
+        let fault = error.map(|error| Fault { error, has_last_good: last_good.is_some() });
+        let disk = Arc::new(Disk::new(workspace.into(), stamps));
         Some(Self {
             project: Project::new(disk.clone(), disk.workspace.settings.clone()),
             disk,
@@ -55,9 +62,14 @@ impl Loaded {
             root: root.clone(),
             settings: editor.settings.clone(),
             fault,
+            last_good,
             buffers: HashMap::new(),
             includes: lone_text(root, editor).map(include_lines).unwrap_or_default(),
         })
+    }
+
+    pub fn report_fault(&self, session: &Session) {
+        session.faults.set(&session.features, &self.root, self.fault.as_ref());
     }
 
     /// Whether it was loaded for these editor settings, and these includes of a lone file.
@@ -120,34 +132,31 @@ impl Loaded {
     }
 }
 
+/// The workspace, and what is wrong with its settings. The editor's own apply in any case.
 fn open(
     root: &Root,
     editor: &Editor,
-    previous: Option<&Loaded>,
-) -> (Option<Arc<Workspace>>, Option<Error>) {
-    let configuration = &editor.settings.configuration;
-    let open_with = |configuration: &Configuration| {
-        Workspace::open_with_text(root, configuration, lone_text(root, editor)).map(Arc::new)
+    last_good: Option<Arc<Options>>,
+) -> Option<(Workspace, Option<Error>)> {
+    let Configuration { source, overrides } = &editor.settings.configuration;
+    let open_with = |source: ConfigSource, overrides: &Options| {
+        let configuration = Configuration { source, overrides: overrides.clone() };
+        Workspace::open_with_text(root, &configuration, lone_text(root, editor))
     };
-    let fault = match open_with(configuration) {
+    match open_with(source.clone(), overrides) {
         Ok(workspace) => {
             for warning in &workspace.warnings {
                 session::log(MessageType::Warning, &warning.to_string());
             }
-            return (Some(workspace), None);
+            Some((workspace, None))
         }
-        Err(fault) => fault,
-    };
-    if previous.is_none_or(|previous| previous.fault.as_ref() != Some(&fault)) {
-        let kept = if previous.is_some() { "last good" } else { "default" };
-        session::show_error(&format!("{fault}\n(The {kept} settings stay in use.)"));
+        Err(error) => {
+            let kept = last_good.map_or(ConfigSource::Isolated, ConfigSource::Given);
+            let workspace = open_with(kept, overrides)
+                .or_else(|_| open_with(ConfigSource::Isolated, &Options::default()));
+            Some((workspace.ok()?, Some(error)))
+        }
     }
-    let isolated = Configuration { source: ConfigSource::Isolated, ..configuration.clone() };
-    let defaults = Configuration { source: ConfigSource::Isolated, ..Configuration::default() };
-    let workspace = previous.map(|previous| previous.disk.workspace.clone());
-    let workspace =
-        workspace.or_else(|| open_with(&isolated).or_else(|_| open_with(&defaults)).ok());
-    (workspace, Some(fault))
 }
 
 fn lone_text<'a>(root: &Root, editor: &'a Editor) -> Option<&'a str> {

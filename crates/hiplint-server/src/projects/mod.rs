@@ -40,14 +40,18 @@ impl Projects {
         let document = editor.documents.get(uri)?.clone();
         let loaded = match slot.take() {
             Some(loaded) if loaded.suits(&editor) => loaded,
-            previous => Loaded::new(&root, &editor, previous.as_ref())?,
+            previous => {
+                let loaded = Loaded::new(&root, &editor, previous.as_ref())?;
+                loaded.report_fault(session);
+                loaded
+            }
         };
         let loaded = slot.insert(loaded);
         loaded.lay_over(&editor, |document| self.root_of(document, &editor) == root);
         Some(Analysis {
             path: loaded.disk.workspace.file_path(&document.path)?,
+            project: loaded.project.apart_from(sibling_folders(&document, &editor, loaded)),
             document,
-            project: loaded.project.clone(),
             revision: loaded.revision,
             workspace: loaded.disk.workspace.clone(),
             editor,
@@ -77,7 +81,8 @@ impl Projects {
 
     /// Finds each document's root anew, and frees the projects that are of no more use. One in a
     /// workspace folder is kept without documents, since the next one is likely to open there.
-    pub fn regroup(&self, editor: &Editor) {
+    pub fn regroup(&self, session: &Session) {
+        let editor = &session.editor();
         self.roots.clear();
         let used: Vec<Root> = editor.documents.values().map(|d| self.root_of(d, editor)).collect();
         let is_near = |root: &Root| {
@@ -85,7 +90,13 @@ impl Projects {
                 root.starts_with(folder) || folder.starts_with(root)
             }))
         };
-        self.slots.retain(|root, _| used.contains(root) || is_near(root));
+        self.slots.retain(|root, _| {
+            let is_kept = used.contains(root) || is_near(root);
+            if !is_kept {
+                session.faults.set(&session.features, root, None);
+            }
+            is_kept
+        });
     }
 
     /// Takes in files and folders that were changed, created or deleted.
@@ -97,7 +108,7 @@ impl Projects {
                 paths.iter().filter_map(|p| disk.workspace.file_path(p)).collect();
             // Both may walk the project, so they run outside the lock that keystrokes need.
             if let Some(reloaded) = before.reloaded_for(&paths, &session.editor()) {
-                *lock(&slot) = Some(reloaded);
+                lock(&slot).insert(reloaded).report_fault(session);
                 continue;
             }
             if paths.iter().any(|path| disk.may_have_moved(path)) {
@@ -118,4 +129,11 @@ impl Projects {
     fn all(&self) -> Vec<Slot> {
         self.slots.iter().map(|slot| slot.clone()).collect()
     }
+}
+
+/// The other workspace folders in the document's project, as when they share a repository.
+fn sibling_folders(document: &Document, editor: &Editor, loaded: &Loaded) -> Vec<String> {
+    let others = editor.folders.iter().filter(|folder| !document.path.starts_with(folder));
+    let inside = others.filter_map(|folder| loaded.disk.workspace.file_path(folder));
+    inside.map(|folder| format!("{folder}/")).collect()
 }

@@ -4,6 +4,7 @@ mod options;
 mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -25,6 +26,8 @@ pub enum ConfigSource {
     Discover,
     /// This one. Its paths and globs still start at the project's root.
     File(PathBuf),
+    /// None, but this in its place.
+    Given(Arc<Options>),
     /// None.
     Isolated,
 }
@@ -62,7 +65,7 @@ pub(crate) fn file_in(folder: &Path) -> Option<PathBuf> {
     has_table.then_some(pyproject)
 }
 
-pub(crate) fn load(file: &Path) -> Result<Options, Error> {
+pub fn load(file: &Path) -> Result<Options, Error> {
     // TOML has no lone CR, which old editors on the Mac end lines with.
     let text = read_text(file)?.replace("\r\n", "\n").replace('\r', "\n");
     let options = if file.ends_with(PYPROJECT) {

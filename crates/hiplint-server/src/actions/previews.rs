@@ -1,0 +1,102 @@
+//! For a client that shows a preview and then has the server write: an action carries a recipe
+//! in place of its edit, and the change is worked out from the files as the disk has them.
+
+use std::sync::Arc;
+
+use hiplint_core::{FileChange, Project, Rewrite};
+use hiplint_workspace::{Contents, Error, links, read_text};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::edits::Stale;
+use super::quick_fixes::{self, FixName};
+use super::whole_file::WholeFile;
+use crate::analysis::Analysis;
+use crate::documents::Document;
+use crate::lsp::{Command, Uri};
+use crate::session::Session;
+
+/// The client's own command.
+const PREVIEW_COMMAND: &str = "hiplint.previewChange";
+
+#[derive(Serialize, Deserialize)]
+pub struct Recipe {
+    pub uri: Uri,
+    pub title: String,
+    pub step: Step,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Step {
+    Fix(FixName),
+    WholeFile(WholeFile),
+}
+
+pub fn are_used(session: &Session, analysis: &Analysis) -> bool {
+    session.features.previews_changes && analysis.document.is_on_disk
+}
+
+pub fn command(analysis: &Analysis, title: &str, step: Step) -> Command {
+    let recipe = Recipe { uri: analysis.document.uri.clone(), title: title.to_owned(), step };
+    Command {
+        title: title.to_owned(),
+        command: PREVIEW_COMMAND.to_owned(),
+        arguments: Some(vec![json!(recipe)]),
+        tooltip: None,
+    }
+}
+
+/// The answer to `hiplint/prepareChange`, or why the change cannot be made.
+pub fn prepare(
+    session: &Session,
+    analysis: &Analysis,
+    step: &Step,
+) -> Result<Result<Value, Error>, Stale> {
+    let saved = as_saved(analysis);
+    let (workspace, project) = (&saved.workspace, &saved.project);
+    let ((changes, remaining), skipped) = match step {
+        Step::WholeFile(action) => {
+            let rewrite = |project: &Project| action.changes(session, &saved, project);
+            links::sparing(workspace, project, rewrite, |(changes, _)| changes)
+        }
+        Step::Fix(name) => {
+            let mut rewrite = Rewrite::new(project);
+            rewrite.apply(quick_fixes::find(&saved, name).as_slice());
+            ((rewrite.finish().changes, None), Vec::new())
+        }
+    };
+    let file = |change: &FileChange| workspace.absolute(&change.path);
+    let stale = changes.iter().filter(|change| read_text(&file(change)).ok() != change.before);
+    let stale: Vec<_> = stale.map(file).collect();
+    if !stale.is_empty() {
+        return Err(Stale(stale));
+    }
+
+    let contents = changes.iter().map(|change| match links::refusal(workspace, &change.path) {
+        Some(refusal) => Err(refusal),
+        None => Ok((file(change), Contents::of(&file(change), change)?)),
+    });
+    let shown = changes.iter().map(|FileChange { path, before, after, .. }| {
+        json!({ "uri": saved.uri_of(path), "before": before.as_deref(), "after": &**after })
+    });
+    Ok(contents.collect::<Result<_, _>>().map(|contents| {
+        json!({
+            "id": session.changes.keep(contents),
+            "files": shown.collect::<Vec<_>>(),
+            "remaining": remaining,
+            "skipped": skipped.iter().map(Error::to_string).collect::<Vec<_>>(),
+        })
+    }))
+}
+
+/// Even a saved buffer can differ from its file, in its line ends or by a wrong encoding.
+fn as_saved(analysis: &Analysis) -> Analysis {
+    let buffers = analysis.editor.documents.values();
+    let paths = buffers.filter_map(|document| analysis.workspace.file_path(&document.path));
+    let listed = paths.filter(|path| analysis.project.file(path).is_some());
+    let project = analysis.project.with_changes(listed.map(|path| (path, None)));
+    let text = project.text(&analysis.path).unwrap_or_default();
+    let document = Arc::new(Document { text, ..Document::clone(&analysis.document) });
+    Analysis { project, document, ..analysis.clone() }
+}
