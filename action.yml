@@ -63,9 +63,11 @@ runs:
         FORMAT: ${{ inputs.output-format }}
       run: |
         echo "$RUNNER_TEMP/hiplint/bin" >> "$GITHUB_PATH"
-        lines() { while IFS= read -r line; do [ -z "$line" ] || command+=("$line"); done <<< "$1"; }
-        command=("$RUNNER_TEMP/hiplint/bin/hiplint" check --output-format "$FORMAT")
-        flags=$(xargs printf '%s\n' <<< "$ARGS")
+        # `read` drops the blanks and carriage returns around each line.
+        lines() { while IFS=$' \t\r' read -r line; do [ -z "$line" ] || command+=("$line"); done <<< "$1"; }
+        command=("$RUNNER_TEMP/hiplint/bin/hiplint" check --output-format)
+        lines "$FORMAT"
+        flags=$(tr -d '\r' <<< "$ARGS" | xargs printf '%s\n')
         lines "$flags"
         command+=(--)
         lines "$SRC"

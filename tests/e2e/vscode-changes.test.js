@@ -28,6 +28,7 @@ describe("a change across files", () => {
   const button = () => code.status("Apply the change");
   const previewPort = async () => {
     await code.open("buffer.cu");
+    await code.status("hiplint: cuda").waitFor();
     await code.command("hiplint: Port This File");
     await code.pick("Make this file build for both vendors");
   };

@@ -47,6 +47,14 @@ describe("in a trusted workspace", () => {
     await code.page
       .locator(".monaco-hover .markdown-hover", { hasText: "hipErrorOutOfMemory" })
       .waitFor();
+    const leftOf = (cell) =>
+      code.page.locator(`.monaco-hover ${cell}:nth-child(2)`).first().evaluate((node) => {
+        const range = document.createRange();
+        range.selectNodeContents(node);
+        return Math.round(range.getBoundingClientRect().left);
+      });
+    await code.page.screenshot({ path: "/tmp/safety-hover.png" }); //SHOT
+    assert.equal(await leftOf("th"), await leftOf("td"));
     await code.page
       .locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" })
       .click();

@@ -11,14 +11,16 @@ use tokio::sync::Semaphore;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::{Client, LanguageServer};
 
+use crate::actions::commands;
 use crate::analysis::Analysis;
+use crate::cancellation::CancelOnDrop;
 use crate::capabilities::ClientFeatures;
 use crate::documents::Document;
 use crate::lsp::*;
 use crate::reports::Reports;
 use crate::session::Session;
 use crate::settings::EditorSettings;
-use crate::{actions, hints, uri, watching};
+use crate::{actions, hints, markdown, uri, watching};
 
 /// More requests of a kind than this wait for a turn, and cost nothing if they are cancelled before it.
 const REQUESTS_AT_ONCE: usize = 2;
@@ -58,7 +60,7 @@ impl Backend {
     pub async fn explain(&self, params: ExplainParams) -> Result<Option<String>> {
         self.compute(&self.query_turns, move |_| {
             let pages: Vec<_> = explain::find(&params.query).iter().map(Topic::markdown).collect();
-            Ok((!pages.is_empty()).then(|| pages.join("\n")))
+            Ok((!pages.is_empty()).then(|| markdown::aligned(&pages.join("\n"))))
         })
         .await
     }
@@ -135,8 +137,13 @@ impl Backend {
         job: impl FnOnce(&Session, &Analysis) -> Result<Option<T>> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(asked) = self.session().document(uri) else { return Ok(None) };
+        let waiting = CancelOnDrop::default();
+        let is_cancelled = waiting.flag();
         self.compute(turns, move |session| match session.projects.analysis(session, &asked.uri) {
-            Some(analysis) if Arc::ptr_eq(&analysis.document, &asked) => job(session, &analysis),
+            Some(analysis) if Arc::ptr_eq(&analysis.document, &asked) => {
+                let project = analysis.project.cancelled_by(is_cancelled);
+                job(session, &Analysis { project, ..analysis })
+            }
             Some(_) => Err(Error::content_modified()),
             None => Ok(None),
         })
@@ -245,11 +252,26 @@ impl LanguageServer for Backend {
             &self.action_turns,
             &params.text_document.uri.clone(),
             move |session, analysis| {
-                let actions = actions::list(session, analysis, &params)?;
-                Ok(Some(actions.into_iter().map(CodeActionResponse::CodeAction).collect()))
+                let actions = actions::list(session, analysis, &params)?.into_iter();
+                Ok(Some(if session.features.takes_action_literals {
+                    actions.map(CodeActionResponse::CodeAction).collect()
+                } else {
+                    let runnable = actions.filter(|_| session.features.applies_edits);
+                    runnable.filter_map(commands::of).map(CodeActionResponse::Command).collect()
+                }))
             },
         )
         .await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let result = self.client.apply_edit(commands::edit_of(params)?).await?;
+        match result.failure_reason {
+            _ if result.applied => Ok(None),
+            reason => {
+                Err(actions::refused(reason.unwrap_or("the editor declined the edit".into())))
+            }
+        }
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
@@ -264,8 +286,8 @@ impl LanguageServer for Backend {
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } =
             params.text_document_position_params;
-        self.answer(&self.query_turns, &text_document.uri, move |_, analysis| {
-            Ok(hints::hover(analysis, position))
+        self.answer(&self.query_turns, &text_document.uri, move |session, analysis| {
+            Ok(hints::hover(analysis, position, session.features.shows_markdown))
         })
         .await
     }

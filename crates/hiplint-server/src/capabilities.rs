@@ -12,6 +12,9 @@ pub struct ClientFeatures {
     pub pulls_diagnostics: bool,
     pub refreshes_diagnostics: bool,
     pub refreshes_inlay_hints: bool,
+    pub takes_action_literals: bool,
+    pub applies_edits: bool,
+    pub shows_markdown: bool,
     pub resolves_edits: bool,
     pub versions_edits: bool,
     pub creates_files: bool,
@@ -32,12 +35,22 @@ impl ClientFeatures {
         };
         let utf8 = lists("/general/positionEncodings", "utf-8");
         let creates_files = lists("/workspace/workspaceEdit/resourceOperations", "create");
+        let applies_edits = has("/workspace/applyEdit");
+        // A client that is silent on all of this could run no command, so only a literal helps it.
+        let takes_action_literals = match all.pointer("/textDocument/codeAction") {
+            Some(declared) => declared.get("codeActionLiteralSupport").is_some(),
+            None => !applies_edits,
+        };
         Self {
             encoding: if utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             pulls_diagnostics: all.pointer("/textDocument/diagnostic").is_some(),
             refreshes_diagnostics: has("/workspace/diagnostics/refreshSupport"),
             refreshes_inlay_hints: has("/workspace/inlayHint/refreshSupport"),
-            resolves_edits: lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
+            takes_action_literals,
+            applies_edits,
+            shows_markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            resolves_edits: takes_action_literals
+                && lists("/textDocument/codeAction/resolveSupport/properties", "edit"),
             // A file can be created only through `documentChanges`.
             versions_edits: has("/workspace/workspaceEdit/documentChanges") || creates_files,
             creates_files,
@@ -59,6 +72,11 @@ impl ClientFeatures {
             "inlayHintProvider": true,
             "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
         });
+        if !self.takes_action_literals {
+            offer["codeActionProvider"] = self.applies_edits.into();
+            offer["executeCommandProvider"] =
+                json!({ "commands": [actions::commands::APPLY_EDIT] });
+        }
         if self.pulls_diagnostics {
             offer["diagnosticProvider"] = json!({
                 "identifier": "hiplint",

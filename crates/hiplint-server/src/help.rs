@@ -11,7 +11,7 @@ use hiplint_core::Rule;
 use hiplint_core::explain::Topic;
 
 use crate::lsp::{MessageType, Uri};
-use crate::{session, uri};
+use crate::{markdown, session, uri};
 
 /// Writes the page the first time. `None` if there is nowhere to put it.
 pub fn link(rule: &'static Rule) -> Option<Uri> {
@@ -19,7 +19,7 @@ pub fn link(rule: &'static Rule) -> Option<Uri> {
     let write = || {
         let folder = cache()?.join("hiplint").join(env!("CARGO_PKG_VERSION")).join("rules");
         let page = folder.join(rule.name).with_extension("md");
-        let text = Topic::Rule(rule).markdown();
+        let text = markdown::aligned(&Topic::Rule(rule).markdown());
         if let Err(error) = store(&folder, &page, &text) {
             let message = format!("cannot write the help page {}: {error}", page.display());
             session::log(MessageType::Warning, &message);

@@ -2,11 +2,15 @@
 
 use crate::analysis::Analysis;
 use crate::lsp::{Contents, Hover, InlayHint, Label, MarkupContent, MarkupKind, Position, Range};
+use crate::markdown;
 
-pub fn hover(analysis: &Analysis, position: Position) -> Option<Hover> {
+pub fn hover(analysis: &Analysis, position: Position, as_markdown: bool) -> Option<Hover> {
     let lines = analysis.lines();
-    let (span, value) = analysis.project.hover(&analysis.path, lines.offset(position))?;
-    let contents = Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value });
+    let (span, page) = analysis.project.hover(&analysis.path, lines.offset(position))?;
+    let contents = Contents::MarkupContent(match as_markdown {
+        true => MarkupContent { kind: MarkupKind::Markdown, value: markdown::aligned(&page) },
+        false => MarkupContent { kind: MarkupKind::PlainText, value: markdown::plain(&page) },
+    });
     Some(Hover { contents, range: Some(lines.range(span)) })
 }
 

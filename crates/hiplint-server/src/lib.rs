@@ -8,6 +8,7 @@
 mod actions;
 mod analysis;
 mod backend;
+mod cancellation;
 mod capabilities;
 mod changes;
 mod diagnostics;
@@ -16,6 +17,7 @@ mod faults;
 mod help;
 mod hints;
 mod indexing;
+mod markdown;
 mod positions;
 mod projects;
 mod reports;
@@ -45,8 +47,11 @@ pub fn run() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    let (service, socket) =
-        LspService::build(Backend::new).custom_method("hiplint/explain", Backend::explain).custom_method("hiplint/prepareChange", Backend::prepare_change).custom_method("hiplint/writeChange", Backend::write_change).finish();
+    let (service, socket) = LspService::build(Backend::new)
+        .custom_method("hiplint/explain", Backend::explain)
+        .custom_method("hiplint/prepareChange", Backend::prepare_change)
+        .custom_method("hiplint/writeChange", Backend::write_change)
+        .finish();
     let code = runtime.block_on(transport::serve(service, socket));
     // Nobody is left to read what a running analysis finds.
     runtime.shutdown_background();

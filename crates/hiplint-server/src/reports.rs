@@ -4,6 +4,7 @@
 //! checked on a second thread, so that typing never waits for them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 
@@ -21,6 +22,8 @@ use crate::{diagnostics, indexing, transport};
 pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     document: Arc<Document>,
+    /// Revisions can be compared only within one project.
+    root: PathBuf,
     revision: u64,
     route: Option<(Route, String)>,
 }
@@ -75,7 +78,9 @@ impl Reports {
     pub fn of(&self, session: &Session, analysis: &Analysis) -> Arc<Report> {
         let (document, uri) = (&analysis.document, &analysis.document.uri);
         let is_fresh = |known: &&Arc<Report>| {
-            known.revision >= analysis.revision && Arc::ptr_eq(&known.document, document)
+            known.root == analysis.workspace.folder
+                && known.revision >= analysis.revision
+                && Arc::ptr_eq(&known.document, document)
         };
         if let Some(known) = lock(&self.latest).get(uri).filter(is_fresh) {
             return known.clone();
@@ -86,6 +91,7 @@ impl Reports {
         let report = Arc::new(Report {
             diagnostics,
             document: document.clone(),
+            root: analysis.workspace.folder.clone(),
             revision: analysis.revision,
             route: wants_route.then(|| analysis.project.route(&analysis.path)).flatten(),
         });

@@ -42,7 +42,16 @@ pub struct Session {
 impl Session {
     pub fn new(client: Client, features: ClientFeatures, reports: Reports) -> Self {
         let (projects, changes, faults, editor) = Default::default();
-        Self { client, features, runtime: Handle::current(), projects, reports, changes, faults, editor }
+        Self {
+            client,
+            features,
+            runtime: Handle::current(),
+            projects,
+            reports,
+            changes,
+            faults,
+            editor,
+        }
     }
 
     pub fn editor(&self) -> Arc<Editor> {

@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use hiplint_core::SOURCE_EXTENSIONS;
+use hiplint_workspace::IGNORE_FILES;
 use serde_json::json;
 
 use crate::lsp::Registration;
@@ -59,8 +60,9 @@ pub fn registration() -> Registration {
     const CREATED_OR_DELETED: u8 = 1 | 4;
     const CHANGED: u8 = 2;
     let sources = format!("*.{{{},cmake}}", SOURCE_EXTENSIONS.join(","));
-    let names = [&*sources, "CMakeLists.txt", "Makefile", "setup.py", ".gitignore"].into_iter();
-    let changed = names.chain(SETTINGS_FILES).map(|name| (format!("**/{name}"), CHANGED));
+    let names = [&*sources, "CMakeLists.txt", "Makefile", "setup.py"].into_iter();
+    let changed =
+        names.chain(IGNORE_FILES).chain(SETTINGS_FILES).map(|name| (format!("**/{name}"), CHANGED));
     // A folder that is moved or deleted comes as one event, under its own name.
     let watchers = changed.chain([("**/*".to_owned(), CREATED_OR_DELETED)]);
     let watchers: Vec<_> =

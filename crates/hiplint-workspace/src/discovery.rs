@@ -12,6 +12,8 @@ use crate::{Error, config, paths, root};
 const FOREIGN_FOLDERS: [&str; 5] =
     ["CMakeFiles", "__pycache__", "dist-packages", "node_modules", "site-packages"];
 
+pub const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+
 /// What a walk found. Each list is sorted.
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -21,12 +23,15 @@ pub(crate) struct Listing {
     /// Folders that may start a project of their own.
     pub marked_folders: Vec<PathBuf>,
     pub skipped: Vec<Error>,
+    /// The folders, ignore files and settings files on which all of this depends.
+    pub landmarks: Vec<PathBuf>,
 }
 
 enum Found {
     File { path: FilePath, is_link: bool },
     MarkedFolder(PathBuf),
     Skipped(Error),
+    Landmark(PathBuf),
 }
 
 /// The file itself, or a folder with each file, folder and link below it that git does not ignore.
@@ -71,6 +76,7 @@ pub(crate) fn list(root: &Path, folder: &Path) -> Listing {
             }
             Found::MarkedFolder(folder) => listing.marked_folders.push(folder),
             Found::Skipped(error) => listing.skipped.push(error),
+            Found::Landmark(path) => listing.landmarks.push(path),
         }
     }
     listing.files.sort_unstable();
@@ -78,6 +84,7 @@ pub(crate) fn list(root: &Path, folder: &Path) -> Listing {
     listing.marked_folders.sort_unstable();
     listing.marked_folders.dedup();
     listing.skipped.sort_unstable();
+    listing.landmarks.sort_unstable();
     listing
 }
 
@@ -91,10 +98,14 @@ fn visit(root: &Path, entry: &DirEntry, report: &dyn Fn(Found)) -> WalkState {
     {
         report(Found::MarkedFolder(folder.to_owned()));
     }
+    if IGNORE_FILES.contains(&&*name) || config::FILE_NAMES.contains(&&*name) {
+        report(Found::Landmark(path.to_owned()));
+    }
     if name.starts_with('.') || FOREIGN_FOLDERS.contains(&&*name) {
         return WalkState::Skip;
     }
     if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+        report(Found::Landmark(path.to_owned()));
         return WalkState::Continue;
     }
     let is_link = entry.path_is_symlink();

@@ -25,7 +25,7 @@ mod workspace;
 
 pub use config::{ConfigSource, Configuration, Options};
 pub use diff::{unified_diff, unified_text_diff};
-pub use discovery::entries_below;
+pub use discovery::{IGNORE_FILES, entries_below};
 pub use encoding::Decoded;
 pub use error::Error;
 pub use root::{Root, repository_of};

@@ -75,6 +75,12 @@ impl Workspace {
         DiskSources::new(self.folder.clone(), self.list().files)
     }
 
+    /// The project's files, and the other paths at which a change may add or remove some.
+    pub fn files_and_landmarks(&self) -> (Vec<FilePath>, Vec<PathBuf>) {
+        let Listing { files, landmarks, .. } = self.list();
+        (files, landmarks)
+    }
+
     /// The core's name for an absolute path, if it lies in the root.
     pub fn file_path(&self, path: &Path) -> Option<FilePath> {
         paths::within(&self.folder, path).map(FilePath::from)

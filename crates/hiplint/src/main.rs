@@ -64,6 +64,9 @@ enum Command {
         /// Some editors pass this to every server. There is no other transport
         #[arg(long, hide = true)]
         stdio: bool,
+        /// The protocol asks servers to take this. The end of the input says when the client is gone
+        #[arg(long = "clientProcessId", hide = true, value_name = "PID")]
+        client_process_id: Option<u32>,
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },

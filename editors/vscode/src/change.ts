@@ -3,7 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { STALE, confirm } from "./confirm";
+import { type FileChange, STALE, confirm } from "./confirm";
 import { type History, unsavedAmong } from "./history";
 import type { Previews } from "./previews";
 import type { Prepared, Recipe, Server } from "./server";
@@ -24,8 +24,10 @@ export async function previewChange(
     void vscode.window.showInformationMessage(`hiplint: "${recipe.title}" would change nothing.`);
     return;
   }
-  const isOwn = (uri: vscode.Uri): number => Number(uri.toString() === recipe.uri);
-  files.sort((a, b) => isOwn(b.uri) - isOwn(a.uri));
+  // The user's own file comes first, and the long generated headers last.
+  const rank = ({ uri, before }: FileChange): number =>
+    Number(before === null) - Number(uri.toString() === recipe.uri);
+  files.sort((a, b) => rank(a) - rank(b));
   const effect = `This saves ${counted(files.length, "file")}, and one Undo takes it back.`;
   const question = `${recipe.title}? ${effect}${caveat(prepared.remaining)}`;
   if (!(await confirm(previews, recipe.title, question, files))) return;

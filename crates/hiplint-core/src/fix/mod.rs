@@ -113,7 +113,7 @@ impl Rewrite {
         for _ in 0..MAX_ROUNDS {
             let mut fixes = fixes_for(&self.project);
             fixes.retain(|fix| self.has_time_for(fix));
-            if !self.apply(&fixes) {
+            if self.project.is_cancelled() || !self.apply(&fixes) {
                 break;
             }
         }

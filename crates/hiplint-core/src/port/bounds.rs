@@ -1,9 +1,17 @@
-//! What a port or a fix must keep away from, beyond what the settings say.
+//! Where a port or a fix must stop, beyond what the settings say.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Porting;
 use crate::{FilePath, PathPattern, Project, Settings};
+
+/// No fact depends on these.
+#[derive(Clone, Default)]
+pub(crate) struct Bounds {
+    foreign_folders: Vec<String>,
+    is_cancelled: Arc<AtomicBool>,
+}
 
 impl Project {
     /// The same text, with these files excluded even if they were named.
@@ -20,13 +28,46 @@ impl Project {
     /// The same project, in which no include is written to a generated header in these folders.
     /// Each ends in `/`.
     pub fn apart_from(&self, foreign_folders: Vec<String>) -> Self {
-        let mut project = self.clone();
-        project.porting = Arc::new(Porting { foreign_folders, ..Porting::default() });
-        project
+        self.with_bounds(Bounds { foreign_folders, ..self.porting.bounds.clone() })
     }
 
     /// Whether more files may be made to include the generated header at `path`.
     pub fn may_share_header(&self, path: &str) -> bool {
-        !self.porting.foreign_folders.iter().any(|folder| path.starts_with(folder))
+        !self.porting.bounds.foreign_folders.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// The same project, whose ports and fixes end at their next step once the flag is set.
+    /// What they return is then of no use. Findings are never cut short.
+    pub fn cancelled_by(&self, is_cancelled: Arc<AtomicBool>) -> Self {
+        self.with_bounds(Bounds { is_cancelled, ..self.porting.bounds.clone() })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.porting.bounds.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    fn with_bounds(&self, bounds: Bounds) -> Self {
+        let mut project = self.clone();
+        project.porting = Arc::new(Porting { bounds, ..Porting::clone(&self.porting) });
+        project
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{FixLevel, MemorySources, PortOptions};
+
+    #[test]
+    fn a_cancelled_port_or_fix_takes_no_step() {
+        let files = [("a.hip", "int code() { return cudaErrorInvalidValue; }\n")];
+        let project = Project::new(Arc::new(MemorySources::from_iter(files)), Arc::default());
+        for (is_cancelled, changes) in [(false, 1), (true, 0)] {
+            let project = project.cancelled_by(Arc::new(is_cancelled.into()));
+            let paths = project.paths();
+            assert_eq!(project.fix(paths, FixLevel::Safe).changes.len(), changes);
+            assert_eq!(project.port(paths, &PortOptions::default()).changes.len(), changes);
+            assert_eq!(project.check(paths, None).findings.len(), 1);
+        }
     }
 }

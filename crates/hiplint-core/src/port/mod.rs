@@ -54,12 +54,12 @@ pub struct Ported {
 }
 
 /// What the facts and the rules know of a port that is under way.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Porting {
     /// The routes that the port's own edits must not change.
     pub(crate) routes: BTreeMap<FilePath, Route>,
     unported: BTreeSet<FilePath>,
-    foreign_folders: Vec<String>,
+    bounds: bounds::Bounds,
 }
 
 impl File<'_> {
@@ -98,11 +98,15 @@ impl Project {
             .into_iter()
             .filter_map(|(path, route)| (route == Route::Cuda).then_some(path))
             .collect();
-        let porting = |routes| Porting { routes, unported: unported.clone(), foreign_folders: self.porting.foreign_folders.clone() };
+        let porting = |routes| Porting {
+            routes,
+            unported: unported.clone(),
+            bounds: self.porting.bounds.clone(),
+        };
         let mut settled = BTreeMap::new();
         for _ in 0..MAX_PASSES {
             let present = routes(port.rewrite.project());
-            if present == settled {
+            if present == settled || self.is_cancelled() {
                 break;
             }
             settled = present;
@@ -129,6 +133,9 @@ impl Port<'_> {
     /// Returns whether anything changed.
     fn round(&mut self) -> bool {
         let project = self.rewrite.project().clone();
+        if project.is_cancelled() {
+            return false;
+        }
         let level = if self.keeps_cuda { FixLevel::Unsafe } else { FixLevel::Manual };
         let findings = project.check_rules(self.paths, Some(level), &|| ()).findings;
         let plan = warps::plan(self, &findings);
@@ -210,7 +217,7 @@ impl Port<'_> {
         let files = self.paths.iter().filter_map(|path| project.file(path)).flat_map(File::closure);
         let paths: Vec<FilePath> =
             files.filter(|&file| seen.insert(file)).map(|file| file.path().clone()).collect();
-        let checked = project.check(&paths, None);
+        let checked = project.check(if project.is_cancelled() { &[] } else { &paths }, None);
         let mut remaining = checked.findings;
         remaining.retain(|finding| {
             finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)

@@ -1,5 +1,6 @@
 //! Code actions. Each is computed from the newest text, never from a diagnostic's data.
 
+pub mod commands;
 mod edits;
 mod previews;
 mod quick_fixes;
@@ -86,7 +87,7 @@ fn with_fresh_text<T>(
     let mut newer = None;
     for _ in 0..ATTEMPTS {
         let outcome = compute(newer.as_ref().unwrap_or(analysis));
-        if !session.is_current(&analysis.document) {
+        if !session.is_current(&analysis.document) || analysis.project.is_cancelled() {
             break;
         }
         let Stale(paths) = match outcome {

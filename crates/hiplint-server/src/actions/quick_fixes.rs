@@ -88,7 +88,11 @@ fn placed_findings(analysis: &Analysis) -> Vec<(Range, usize, Finding)> {
     analysis.findings(Some(FixLevel::Manual)).into_iter().map(place).collect()
 }
 
-fn action(session: &Session, analysis: &Analysis, offer: Offer) -> Result<Option<CodeAction>, Stale> {
+fn action(
+    session: &Session,
+    analysis: &Analysis,
+    offer: Offer,
+) -> Result<Option<CodeAction>, Stale> {
     let Offer { fix, name, is_suppression, is_preferred, mended } = offer;
     let files = edits::by_file(analysis, &fix.edits);
     let leaves_the_file = fix.edits.iter().any(|edit| edit.location.path != analysis.path);

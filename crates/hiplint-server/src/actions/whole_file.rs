@@ -123,7 +123,10 @@ impl WholeFile {
                 let ported = project.port(paths, &PortOptions { compat_header });
                 // After a crash, the changes may be incomplete.
                 let has_crashed = analysis.log_panics(&ported.panics);
-                (if has_crashed { Vec::new() } else { ported.changes }, Some(ported.remaining.len()))
+                (
+                    if has_crashed { Vec::new() } else { ported.changes },
+                    Some(ported.remaining.len()),
+                )
             }
         }
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use dashmap::DashMap;
 use hiplint_core::{FilePath, Sources};
-use hiplint_workspace::{Workspace, read_text};
+use hiplint_workspace::{IGNORE_FILES, Workspace, read_text};
 
 use crate::documents::kind_of;
 use crate::threads::lock;
@@ -43,25 +44,29 @@ pub struct Disk {
     pub workspace: Arc<Workspace>,
     pub stamps: Stamps,
     listed: Mutex<BTreeSet<FilePath>>,
+    is_new: AtomicBool,
 }
 
 impl Disk {
     pub fn new(workspace: Arc<Workspace>, stamps: Stamps) -> Self {
-        let disk = Self { workspace, stamps, listed: Mutex::default() };
+        let disk = Self { workspace, stamps, listed: Mutex::default(), is_new: true.into() };
         disk.list_again();
         disk
     }
 
     /// Walks the project. Returns the files that have come or gone.
     pub fn list_again(&self) -> Vec<FilePath> {
-        let found: BTreeSet<FilePath> = self.workspace.sources().paths().into_iter().collect();
+        let (found, landmarks) = self.workspace.files_and_landmarks();
+        let found: BTreeSet<FilePath> = found.into_iter().collect();
         // A folder's stamp changes when a file in it comes or goes.
         let folders = found.iter().flat_map(|path| Path::new(&**path).ancestors().skip(1));
-        for folder in folders.chain([Path::new("")]).collect::<BTreeSet<_>>() {
-            let folder = self.workspace.folder.join(folder);
-            if !self.stamps.0.contains_key(&folder) {
-                self.stamps.record(folder);
-            }
+        let folders = folders.chain([Path::new("")]).collect::<BTreeSet<_>>();
+        let is_first = self.is_new.swap(false, Ordering::Relaxed);
+        for path in folders.into_iter().map(|f| self.workspace.folder.join(f)).chain(landmarks) {
+            // A folder that has just been made may have been filled since the walk, so the next
+            // look takes it for changed.
+            let stamp = || stamp_of(&path).filter(|_| is_first);
+            self.stamps.0.entry(path.clone()).or_insert_with(stamp);
         }
         let mut listed = lock(&self.listed);
         let before = std::mem::replace(&mut *listed, found);
@@ -76,7 +81,7 @@ impl Disk {
     pub fn may_have_moved(&self, path: &str) -> bool {
         let absolute = self.workspace.absolute(path);
         if path.split('/').any(|part| part.starts_with('.')) {
-            return absolute.ends_with(".gitignore");
+            return IGNORE_FILES.iter().any(|name| absolute.ends_with(name));
         }
         if kind_of(&absolute).is_some() {
             return self.lists(path) != absolute.exists();

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use hiplint_core::{FilePath, Project};
-use hiplint_workspace::{ConfigSource, Configuration, Error, Options, Root, Workspace, config};
+use hiplint_workspace::{
+    ConfigSource, Configuration, Error, IGNORE_FILES, Options, Root, Workspace, config,
+};
 
 use super::disk::{Disk, Stamps};
 use crate::documents::Document;
@@ -44,13 +46,14 @@ impl Loaded {
     pub fn new(root: &Root, editor: &Editor, previous: Option<&Self>) -> Option<Self> {
         let stamps = Stamps::default();
         if let Root::Folder(folder) = root {
-            let names = SETTINGS_FILES.into_iter().chain([".gitignore"]);
+            let names = SETTINGS_FILES.into_iter().chain(IGNORE_FILES);
             names.for_each(|name| stamps.record(folder.join(name)));
         }
         let mut last_good = previous.and_then(|previous| previous.last_good.clone());
         let (workspace, error) = open(root, editor, last_good.clone())?;
         if error.is_none() {
-            last_good = workspace.config_file.as_deref().and_then(|f| config::load(f).ok()).map(Arc::new);
+            last_good =
+                workspace.config_file.as_deref().and_then(|f| config::load(f).ok()).map(Arc::new);
         }
         let fault = error.map(|error| Fault { error, has_last_good: last_good.is_some() });
         let disk = Arc::new(Disk::new(workspace.into(), stamps));

@@ -61,6 +61,14 @@ pub async fn serve(mut service: LspService<Backend>, socket: ClientSocket) -> Ex
                 finish(&mut running).await;
                 code = ExitCode::SUCCESS;
             }
+            // tower-lsp ignores these, which the protocol allows only for a notification.
+            method
+                if method.starts_with("$/")
+                    && let Some(id) = request.id() =>
+            {
+                send(&Response::from_error(id.clone(), Error::method_not_found()));
+                continue;
+            }
             _ => {}
         }
         let mut answer = service.call(request).map(|answer| {

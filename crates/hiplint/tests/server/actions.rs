@@ -73,8 +73,7 @@ fn fix_all_applies_the_safe_fixes_and_never_ports() {
 #[test]
 fn an_action_is_resolved_for_the_text_of_that_moment() {
     let mut capabilities = full_edits();
-    capabilities["textDocument"] =
-        json!({ "codeAction": { "resolveSupport": { "properties": ["edit"] } } });
+    capabilities["textDocument"] = json!({ "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } }, "resolveSupport": { "properties": ["edit"] } } });
     let mut editor = Editor::start(&[("a.hip", ERROR_NAME)], capabilities);
     editor.open("a.hip");
     let offered =
@@ -130,4 +129,21 @@ fn a_fault_in_a_headers_macro_is_shown_and_mended_from_its_use() {
     let suppress = editor.actions("a.hip", 3, Some("quickfix")).pop().unwrap();
     editor.open_as("sizes.h", "cpp", &after(&suppress, "sizes.h", header));
     assert!(editor.published("a.hip", 1).is_empty());
+}
+
+#[test]
+fn a_client_without_literals_gets_commands_if_it_can_apply_edits() {
+    let mut editor =
+        Editor::start(&[("a.hip", ERROR_NAME)], json!({ "textDocument": { "codeAction": {} } }));
+    editor.open("a.hip");
+    assert!(editor.actions("a.hip", 0, None).is_empty());
+
+    let mut editor =
+        Editor::start(&[("a.hip", ERROR_NAME)], json!({ "workspace": { "applyEdit": true } }));
+    editor.open("a.hip");
+    let command = editor.actions("a.hip", 0, None).remove(0);
+    assert!(command["command"].is_string() && command["edit"].is_null());
+    let id = editor.ask("workspace/executeCommand", command);
+    assert_eq!(after(&editor.next("workspace/applyEdit"), "a.hip", ERROR_NAME), ERROR_NAME_FIXED);
+    assert_eq!(editor.response(&id).get("result"), Some(&json!(null)));
 }

@@ -115,7 +115,9 @@ impl Editor {
             let received = self.connection.receive();
             let (_, message) = received.unwrap_or_else(|e| panic!("{e}, after {:#?}", self.inbox));
             if message["method"].is_string() && !message["id"].is_null() {
-                self.connection.send(json!({ "id": message["id"], "result": null })).unwrap();
+                let is_edit = message["method"] == "workspace/applyEdit";
+                let result = is_edit.then(|| json!({ "applied": true }));
+                self.connection.send(json!({ "id": message["id"], "result": result })).unwrap();
             }
             if fits(&message) {
                 return message;

@@ -47,3 +47,20 @@ fn explain_answers_in_markdown_or_not_at_all() {
     assert!(explain("out of memory").as_str().unwrap().contains("hipErrorOutOfMemory"));
     assert_eq!(explain("qqqq"), Value::Null);
 }
+
+#[test]
+fn hover_is_markdown_only_for_a_client_that_declares_it() {
+    for kind in ["markdown", "plaintext"] {
+        let capabilities = json!({ "textDocument": { "hover": { "contentFormat": [kind] } } });
+        let mut editor = Editor::start(&[("a.cu", SOURCE)], capabilities);
+        editor.open("a.cu");
+        let mut params = editor.about("a.cu");
+        params["position"] = json!({ "line": 0, "character": 20 });
+        let contents = editor.request("textDocument/hover", params)["contents"].take();
+        assert_eq!(contents["kind"], kind);
+        assert_eq!(
+            contents["value"].as_str().unwrap().contains(['`', '|', '#']),
+            kind == "markdown"
+        );
+    }
+}

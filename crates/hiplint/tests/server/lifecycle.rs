@@ -51,6 +51,7 @@ fn requests_out_of_order_are_refused() {
     editor.initialize(start.clone());
     assert_eq!(error_of(&mut editor, "initialize", start), -32600);
     assert_eq!(error_of(&mut editor, "no/such", json!({})), -32601);
+    assert_eq!(error_of(&mut editor, "$/noSuch", json!({})), -32601);
     editor.request("shutdown", Value::Null);
     assert_eq!(error_of(&mut editor, "textDocument/diagnostic", about), -32600);
 }
@@ -83,4 +84,13 @@ fn a_request_can_be_cancelled() {
     editor.connection.write(&bytes).unwrap();
     assert_eq!(editor.response(&json!(120))["error"]["code"], -32800);
     assert_eq!(editor.response(&json!(119))["result"]["kind"], "full");
+}
+
+#[test]
+fn it_takes_the_flags_that_editors_add() {
+    for flags in [&["--stdio", "--clientProcessId=1"][..], &["--clientProcessId", "1"]] {
+        let mut hiplint = std::process::Command::new(env!("CARGO_BIN_EXE_hiplint"));
+        // With no input it ends as if the client had gone, where bad usage would give 2.
+        assert_eq!(hiplint.arg("server").args(flags).output().unwrap().status.code(), Some(1));
+    }
 }

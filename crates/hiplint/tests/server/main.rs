@@ -4,6 +4,7 @@
 
 mod actions;
 mod bad_input;
+mod changes;
 mod connection;
 mod diagnostics;
 mod editor;

@@ -171,3 +171,53 @@ fn an_ignored_header_counts_only_while_it_is_open() {
     editor.close("build/alias.h");
     assert_eq!(codes(&editor.published("a.hip", 1)), [ERROR_RULE]);
 }
+
+#[test]
+fn an_empty_folder_and_ignore_files_are_followed_without_events() {
+    let source = format!("#include \"alias.h\"\n{ERROR_NAME}");
+    let mut editor = Editor::start(&[("a.hip", &source), ("lib/.ignore", "")], json!({}));
+    fs::create_dir_all(editor.path("lib/empty/deep")).unwrap();
+    editor.open("a.hip");
+    assert_eq!(codes(&editor.published("a.hip", 1)), [ERROR_RULE]);
+    editor.write("lib/empty/deep/alias.h", ALIAS);
+    assert!(editor.published("a.hip", 1).is_empty());
+    for file in ["lib/.ignore", ".ignore", "lib/empty/.gitignore"] {
+        editor.write(file, "alias.h\n");
+        assert_eq!(codes(&editor.published("a.hip", 1)), [ERROR_RULE], "{file}");
+        editor.write(file, "");
+        assert!(editor.published("a.hip", 1).is_empty(), "{file}");
+    }
+}
+
+#[test]
+fn nested_settings_come_and_go_without_events() {
+    let mut editor = Editor::start(&[("lib/a.hip", WARP), ("lib/pyproject.toml", "")], json!({}));
+    editor.open("lib/a.hip");
+    assert_eq!(codes(&editor.published("lib/a.hip", 1)), [WARP_RULE]);
+    editor.write("lib/hiplint.toml", IGNORE_WARP);
+    assert!(editor.published("lib/a.hip", 1).is_empty());
+    fs::remove_file(editor.path("lib/hiplint.toml")).unwrap();
+    assert_eq!(codes(&editor.published("lib/a.hip", 1)), [WARP_RULE]);
+    editor.write("lib/pyproject.toml", &format!("[tool.hiplint]\n{IGNORE_WARP}"));
+    assert!(editor.published("lib/a.hip", 1).is_empty());
+}
+
+#[test]
+fn bad_settings_are_marked_until_they_are_mended_and_block_no_others() {
+    let files = [("a.hip", &*[WARP, ERROR_NAME].concat()), ("hiplint.toml", IGNORE_WARP)];
+    let mut editor = Editor::start(&files, json!({ "experimental": { "hiplintFaults": true } }));
+    editor.open("a.hip");
+    assert_eq!(codes(&editor.published("a.hip", 1)), [ERROR_RULE]);
+    editor.write("staged.txt", "\nrocm = 'x'\n");
+    fs::rename(editor.path("staged.txt"), editor.path("hiplint.toml")).unwrap();
+    let marked = editor.published("hiplint.toml", Value::Null);
+    assert_eq!(marked[0]["range"], crate::editor::range((1, 0), (1, 10)));
+    assert_eq!(editor.next("hiplint/faults")["faults"][0]["line"], 1);
+
+    let settings = json!({ "settings": { "hiplint": { "ignore": [ERROR_RULE] } } });
+    editor.notify("workspace/didChangeConfiguration", settings);
+    assert!(editor.published("a.hip", 1).is_empty());
+    editor.write("hiplint.toml", "");
+    assert!(editor.published("hiplint.toml", Value::Null).is_empty());
+    assert_eq!(editor.next("hiplint/faults")["faults"], json!([]));
+}

@@ -30,6 +30,9 @@ pub(super) fn try_steps(trial: &Trial) -> Result<()> {
     expect(&mut check(&[])?, 1, &annotation)?;
     expect(&mut check(&[("src", &format!("{FAULTY_FILE}\nsrc\n"))])?, 1, &annotation)?;
     expect(&mut check(&[("args", "--exclude 'a b.hip'\n--fail-on info")])?, 0, "No findings")?;
+    let src = format!("{FAULTY_FILE} \r\n\r\n  src\t\r\n");
+    let untidy = [("src", &*src), ("args", "--exit-zero \r\n"), ("output-format", "github \r\n")];
+    expect(&mut check(&untidy)?, 0, &annotation)?;
     let sarif = [("output-format", "sarif"), ("args", "--exit-zero")];
     expect(&mut check(&sarif)?, 0, "primaryLocationLineHash")?;
     expect(&mut check(&[("src", "$(echo src)")])?, 2, "$(echo src): no such file")

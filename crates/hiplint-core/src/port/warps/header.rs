@@ -28,7 +28,9 @@ pub(super) fn bring_to(project: &Project, edits: &[Edit]) -> Vec<Edit> {
         return Vec::new();
     }
     let files: Vec<File<'_>> = needs.iter().map(|&(file, _)| file).collect();
-    let existing = project.files_of_kind(FileKind::Source).find(|file| file.is_support_header() && project.may_share_header(file.path()));
+    let existing = project
+        .files_of_kind(FileKind::Source)
+        .find(|file| file.is_support_header() && project.may_share_header(file.path()));
     let path = existing.map_or_else(|| new_path(project, &files), |header| header.path().clone());
     let includes = needs.iter().map(|&(file, first_use)| {
         let line = format!("#include {}\n", edits::quoted_path(file.folder(), &path));

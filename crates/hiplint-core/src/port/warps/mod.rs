@@ -49,7 +49,7 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
     let asked: FxHashSet<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
     let links = Links::new(project);
     let mut edits = Vec::new();
-    for group in groups::groups(&links) {
+    for group in groups::groups(&links).into_iter().take_while(|_| !project.is_cancelled()) {
         let files = || group.members.iter().map(|&item| project.file_of(item));
         if !files().any(|file| asked.contains(&file)) {
             continue;
@@ -123,7 +123,7 @@ impl Project {
         let wants_it = |finding: &Finding| {
             RULES.contains(&finding.rule.name) && finding.severity > Severity::Info
         };
-        if !findings.iter().any(wants_it) {
+        if !findings.iter().any(wants_it) || self.is_cancelled() {
             return;
         }
         let links = Links::new(self);
@@ -149,7 +149,7 @@ impl Project {
         for (group, reach) in reaches.iter().enumerate() {
             reach.among(&spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
         }
-        for at in wanting {
+        for at in wanting.into_iter().take_while(|_| !self.is_cancelled()) {
             concerned[at].dedup();
             let fix =
                 made.entry(std::mem::take(&mut concerned[at])).or_insert_with_key(|concerned| {

@@ -82,7 +82,7 @@ fn result(shown: &Shown, line_hashes: &[String]) -> Value {
             Severity::Warning => "warning",
             Severity::Info => "note",
         },
-        "message": {"text": finding.message},
+        "message": message(&finding.message),
         "locations": [{"physicalLocation": physical_location(place)}],
     });
     if let Some(hash) = line_hashes.get(place.start.line as usize - 1) {
@@ -90,11 +90,16 @@ fn result(shown: &Shown, line_hashes: &[String]) -> Value {
     }
     let related = finding.related.iter().take(MAX_LOCATIONS).zip(1..).map(|(related, id)| {
         let location = physical_location(&places.of(&related.location));
-        json!({"id": id, "physicalLocation": location, "message": {"text": related.message}})
+        json!({"id": id, "physicalLocation": location, "message": message(&related.message)})
     });
     result["relatedLocations"] = related.collect();
     result["fixes"] = finding.fixes.iter().filter_map(|fix| sarif_fix(places, fix)).collect();
     result
+}
+
+/// A single brace would open a placeholder.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
 /// SARIF cannot say that a fix creates a file.
@@ -114,7 +119,7 @@ fn sarif_fix(places: &Places, fix: &Fix) -> Option<Value> {
         })
     });
     Some(json!({
-        "description": {"text": fix.title},
+        "description": message(&fix.title),
         "artifactChanges": changes.collect::<Value>(),
         "properties": {"level": fix.level.name()},
     }))
