@@ -140,3 +140,11 @@ fn source_text_cannot_drive_the_terminal() {
     let folder = Folder::with(&[("a.hip", &format!("/* \x1b[2J\u{202e} */ {ERROR}"))]);
     assert!(!folder.run("check").exits(1).out.contains(['\x1b', '\u{202e}']));
 }
+
+#[test]
+fn sarif_doubles_the_braces_in_a_message() {
+    let folder = Folder::with(&[("a.hip", "// hiplint: ignore[{0}]\nint a;\n")]);
+    let report = folder.run("check --output-format sarif").exits(1).json();
+    let message = &report["runs"][0]["results"][0]["message"]["text"];
+    assert!(message.as_str().unwrap().contains("`{{0}}`"), "{message}");
+}

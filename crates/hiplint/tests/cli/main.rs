@@ -13,6 +13,9 @@ mod interruptions;
 #[cfg(unix)]
 mod links;
 mod port;
+#[path = "../common/promises.rs"]
+mod promises;
+mod releases;
 mod settings;
 mod usage;
 

@@ -12,6 +12,9 @@ mod hints;
 mod lifecycle;
 mod porting;
 mod projects;
+#[path = "../common/promises.rs"]
+mod promises;
+mod releases;
 mod text;
 
 /// Has one finding, with a safe fix, in a `.hip` file.

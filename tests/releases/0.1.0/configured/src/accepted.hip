@@ -1,0 +1,7 @@
+int a() { return cudaErrorNotReady; }
+int b() {
+  return cudaErrorIllegalAddress;
+}
+int c() {
+  return cudaErrorIllegalAddress;
+}

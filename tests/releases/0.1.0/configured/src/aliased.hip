@@ -1,0 +1,2 @@
+#include <alias.h>
+bool bad(hipError_t e) { return e == cudaErrorInvalidValue; }

@@ -1,0 +1,1 @@
+int d() { return cudaErrorNotReady; }  // Größe für Müller

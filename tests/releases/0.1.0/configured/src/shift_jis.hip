@@ -1,0 +1,1 @@
+int e() { return cudaErrorNotReady; }  // ƒ[ƒv‚Ì•\

@@ -1,0 +1,2 @@
+// hiplint: file-ignore[untranslated-error-symbol]
+int code() { return cudaErrorNotReady; }
