@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { launchBrowser, required } from "./browser.js";
 
@@ -141,6 +141,66 @@ test("it follows the reader's colour scheme, and fits a phone", async (t) => {
   };
   assert.ok((await brightness("light")) > 200 && (await brightness("dark")) < 50);
   assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+});
+
+test("Back, Forward and a reload keep the filters", async (t) => {
+  const page = await openReport(t, PROJECT);
+  const counts = (text) => page.locator("#count").getByText(text, { exact: true }).waitFor();
+  await page.selectOption("#severity", "warning");
+  await page.locator("#search").pressSequentially("E501");
+  await page.reload();
+  await counts("1 of 4 findings");
+  assert.equal(await page.inputValue("#search"), "E501");
+  await page.goBack();
+  await counts("2 of 4 findings");
+  await page.goBack();
+  await counts("4 findings");
+  await page.goForward();
+  await counts("2 of 4 findings");
+  await page.evaluate("location.hash = 'path=gone/&rule=gone'");
+  await counts("4 findings");
+});
+
+test("a click on a filter scrolls to its list", async (t) => {
+  const page = await openReport(t, PROJECT, { viewport: { width: 1000, height: 500 } });
+  await page.click("#efforts .automatic");
+  const { y, height } = await page.locator("summary").first().boundingBox();
+  assert.ok(y > 0 && y + height < 500, `${y}`);
+});
+
+test("a search finds a place as the terminal prints it", async (t) => {
+  const page = await openReport(t, { "src/a.hip": ERROR.repeat(12), "src/b.hip": ERROR });
+  for (const place of ["a.hip:1", "src/a.hip:1:38:", "/home/me/app/src/a.hip:1"]) {
+    await page.fill("#search", place);
+    assert.deepEqual([await listedFiles(page), await textsOf(page, "summary .number")], [["src/a.hip"], ["1"]]);
+  }
+});
+
+test("a name that HIP lacks has its place, and the page fits every width", async (t) => {
+  const name = `${"a_long_folder/".repeat(8)}a.cu`;
+  const page = await openReport(t, {
+    [name]: `#include <cooperative_groups.h>
+      void f() { cudaGLMapBufferObject(0, 0); cudaDeviceGetTexture1DLinearMaxWidth(); }
+      void g() { cudaEGLStreamConsumerConnectWithFlags(); cublasLtMatmulAlgoConfigGetAttribute(); }`,
+  });
+  for (let width = 360; width <= 1300; width += 20) {
+    await page.setViewportSize({ width, height: 700 });
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
+    if (width === 800) await page.screenshot({ path: "/tmp/safety-800.png", fullPage: true }); //SHOT
+  }
+  await page.locator(".names div", { hasText: "cudaGLMapBufferObject" }).getByText(`${name}:2`).click();
+  assert.deepEqual([...new Set(await textsOf(page, "summary .number"))], ["2"]);
+});
+
+test("it says why it has more findings than `check`", async (t) => {
+  const files = { "a.cu": readFileSync("../wave/kernels/reported/meeting-across-branches.cu") };
+  const page = await openReport(t, files);
+  const cwd = dirname(fileURLToPath(page.url()));
+  const json = execFileSync(required("HIPLINT"), ["check", "-q", "--exit-zero", "--output-format", "json"], { cwd });
+  const [checked, all] = [JSON.parse(json).findings.length, await page.locator("summary").count()];
+  const reason = new RegExp(`check reports ${checked} finding.* brought ${all - checked} more`);
+  assert.match(await page.textContent("#beyond-check"), reason);
+  assert.equal(await (await openReport(t, PROJECT)).textContent("#beyond-check"), "");
 });
 
 test("a clean project and an empty one say so", async (t) => {

@@ -100,9 +100,26 @@ describe("in a trusted workspace", () => {
     await code.status("hiplint: bad settings").waitFor({ state: "detached" });
   });
 
-  test("the report opens", async () => {
+  test("the report follows the editor's theme, whatever the system's is", async () => {
     await code.command("hiplint: Open the Porting Report");
     await code.webview().getByText("gfx942").first().waitFor();
+    const isDark = (selector, property) =>
+      code.webview().locator(selector).first().evaluate((node, property) => {
+        return Number(getComputedStyle(node)[property].match(/\d+/)[0]) < 128;
+      }, property);
+    for (const [theme, colorScheme] of [["Dark", "light"], ["Light", "dark"]]) {
+      await code.page.emulateMedia({ colorScheme });
+      code.configure({ "workbench.colorTheme": `Default ${theme} Modern` });
+      await code.webview().locator(`body.vscode-${theme.toLowerCase()}`).waitFor();
+      await code.page.screenshot({ path: `/tmp/safety-${theme}.png` }); //SHOT
+      assert.equal(await isDark("html", "backgroundColor"), theme === "Dark");
+      assert.equal(await isDark(".card", "backgroundColor"), theme === "Dark");
+      assert.equal(await isDark("h1", "color"), theme !== "Dark");
+      assert.equal(await isDark("code", "color"), theme !== "Dark");
+    }
+    await code.webview().locator("#efforts .automatic").click();
+    await code.webview().locator('#efforts [aria-pressed="true"]').waitFor();
+    code.configure({});
     await code.command("View: Close Editor");
   });
 

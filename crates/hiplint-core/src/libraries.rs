@@ -6,19 +6,24 @@ use hiplint_mappings::{Availability, Library, names};
 
 use crate::check::is_checked;
 use crate::facts::names::Use;
-use crate::{File, FilePath, Project, threads};
+use crate::{File, FilePath, Location, Project, threads};
 
 #[derive(Debug, Default)]
 pub struct LibraryUse {
     pub files: usize,
     /// Its names and headers that are in use, in either vendor's spelling.
     pub names: BTreeMap<String, Availability>,
+    /// The first use of each of CUDA's names.
+    pub first_uses: BTreeMap<String, Location>,
 }
 
 impl LibraryUse {
     pub fn merge(&mut self, other: Self) {
         self.files += other.files;
         self.names.extend(other.names);
+        for (name, location) in other.first_uses {
+            self.first_uses.entry(name).or_insert(location);
+        }
     }
 }
 
@@ -38,18 +43,26 @@ fn libraries_of(file: File<'_>) -> Libraries {
     if !is_checked(file) {
         return libraries;
     }
-    let mut add = |library, name: &str, availability| {
+    let mut add = |library, name: &str, availability, at: Option<Location>| {
         let used =
             libraries.entry(library).or_insert(LibraryUse { files: 1, ..Default::default() });
         used.names.insert(name.to_owned(), availability);
+        if let Some(at) = at {
+            used.first_uses.entry(name.to_owned()).or_insert(at);
+        }
     };
-    for Use { symbol, .. } in file.cuda_uses(&|_| true) {
-        add(symbol.library(), symbol.text, symbol.availability(file.settings().rocm));
+    for used @ Use { symbol, .. } in file.cuda_uses(&|_| true) {
+        add(
+            symbol.library(),
+            symbol.text,
+            symbol.availability(file.settings().rocm),
+            Some(Location::of(used)),
+        );
     }
     // The counterpart of some CUDA types is a plain `int`.
     let of_amd = file.syntax().names().filter(|name| has_amds_prefix(name));
     for hip in of_amd.filter_map(names::declared_by_hip) {
-        add(hip.library, hip.name, Availability::Always);
+        add(hip.library, hip.name, Availability::Always, None);
     }
     libraries
 }

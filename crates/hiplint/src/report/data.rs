@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::effort::Unported;
 use super::findings::{Entry, Texts};
-use crate::places::Shown;
+use crate::places::{Places, Shown};
 use crate::projects::{self, OpenProject};
 
 #[derive(Serialize)]
@@ -47,12 +47,9 @@ impl Report {
             coverage: projects::coverage(projects),
             files: checked.len(),
             clean_files: checked.iter().filter(|name| !with_findings.contains(&***name)).count(),
-            libraries: libraries(projects),
+            libraries: libraries(base, projects),
             rules: shown.iter().map(|s| (s.finding.rule.name, s.finding.rule.summary())).collect(),
-            findings: shown
-                .iter()
-                .map(|s| Entry::new(s, unported.effort_of(s), &mut texts))
-                .collect(),
+            findings: shown.iter().map(|s| Entry::new(s, unported, &mut texts)).collect(),
             texts: texts.into_list(),
         }
     }
@@ -71,21 +68,41 @@ struct LibraryRow {
     counterpart: &'static str,
     files: usize,
     names: usize,
-    missing: Vec<String>,
-    newer: Vec<String>,
+    missing: Vec<Blocker>,
+    newer: Vec<Blocker>,
 }
 
-fn libraries(projects: &[OpenProject]) -> Vec<LibraryRow> {
+/// A name that HIP lacks, and its first use.
+#[derive(Serialize)]
+struct Blocker {
+    name: String,
+    place: Option<String>,
+}
+
+fn libraries(base: &Path, projects: &[OpenProject]) -> Vec<LibraryRow> {
     let mut all: BTreeMap<Library, LibraryUse> = BTreeMap::new();
-    for (library, used) in projects.iter().flat_map(|open| open.project.libraries(&open.paths)) {
-        all.entry(library).or_default().merge(used);
+    let mut first_uses: BTreeMap<String, String> = BTreeMap::new();
+    for open in projects {
+        let places = Places::new(open, base);
+        for (library, used) in open.project.libraries(&open.paths) {
+            for (name, location) in &used.first_uses {
+                first_uses.entry(name.clone()).or_insert_with(|| {
+                    let place = places.of(location);
+                    format!("{}:{}", place.file.name, place.start.line)
+                });
+            }
+            all.entry(library).or_default().merge(used);
+        }
     }
     let row = |(library, used): (Library, LibraryUse)| {
         let names_that = |test: fn(&Availability) -> bool| {
             used.names
                 .iter()
                 .filter(|(_, status)| test(status))
-                .map(|(name, _)| name.clone())
+                .map(|(name, _)| Blocker {
+                    name: name.clone(),
+                    place: first_uses.get(name).cloned(),
+                })
                 .collect()
         };
         LibraryRow {

@@ -19,7 +19,11 @@ pub enum Effort {
 
 /// The findings that a port leaves.
 #[derive(Default)]
-pub struct Unported(FxHashSet<Key>);
+pub struct Unported {
+    left: FxHashSet<Key>,
+    /// Those of them that `check` does not report.
+    port_only: FxHashSet<Key>,
+}
 
 /// A file, an offset in it, and a rule.
 type Key = (PathBuf, u32, &'static str);
@@ -54,15 +58,20 @@ impl Unported {
                     .retain(|related| open.project.text(&related.location.path).is_some());
                 finding.related.iter_mut().for_each(|related| move_back(&mut related.location));
                 findings.push(finding);
+                self.port_only.insert(key.clone());
             }
-            self.0.insert(key);
+            self.left.insert(key);
         }
         ported.panics
     }
 
+    pub fn is_port_only(&self, shown: &Shown) -> bool {
+        self.port_only.contains(&key(shown.places.open, &shown.finding))
+    }
+
     pub fn effort_of(&self, shown: &Shown) -> Effort {
         match shown.easiest_fix() {
-            _ if !self.0.contains(&key(shown.places.open, &shown.finding)) => Effort::Automatic,
+            _ if !self.left.contains(&key(shown.places.open, &shown.finding)) => Effort::Automatic,
             Some(FixLevel::Safe) => Effort::Automatic,
             Some(FixLevel::Unsafe) => Effort::Review,
             Some(FixLevel::Manual) | None => Effort::ByHand,

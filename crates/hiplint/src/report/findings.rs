@@ -4,7 +4,7 @@ use hiplint_core::{Edit, Fix};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::effort::Effort;
+use super::effort::{Effort, Unported};
 use crate::excerpt::Excerpt;
 use crate::places::{Hunk, Place, Shown};
 
@@ -43,6 +43,7 @@ pub struct Entry {
     message: Text,
     severity: &'static str,
     effort: Effort,
+    is_port_only: bool,
     source: Source,
     related: Vec<Evidence>,
     more_related: usize,
@@ -50,7 +51,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(shown: &Shown, effort: Effort, texts: &mut Texts) -> Self {
+    pub fn new(shown: &Shown, unported: &Unported, texts: &mut Texts) -> Self {
         let Shown { finding, place, places } = shown;
         let related = finding.related.iter().take(MAX_RELATED).map(|related| {
             let place = places.of(&related.location);
@@ -67,7 +68,8 @@ impl Entry {
             rule: texts.add(finding.rule.name),
             message: texts.add(&finding.message),
             severity: finding.severity.name(),
-            effort,
+            effort: unported.effort_of(shown),
+            is_port_only: unported.is_port_only(shown),
             source: Source::new(place, CONTEXT_LINES, texts),
         }
     }

@@ -59,6 +59,11 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let (count, file) = (counted(shown.len(), "finding"), args.output_file.to_string_lossy());
     let file = printable(&file);
-    Sink::stderr().write(|out, _| writeln!(out, "Wrote a report of {count} to {file}."))?;
+    let beyond_check = match shown.iter().filter(|shown| unported.is_port_only(shown)).count() {
+        0 => String::new(),
+        more => format!(" That is {more} more than `check` reports, found by trying the port."),
+    };
+    Sink::stderr()
+        .write(|out, _| writeln!(out, "Wrote a report of {count} to {file}.{beyond_check}"))?;
     Ok(status)
 }

@@ -21,6 +21,7 @@ const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 /** Strings that repeat stand once in a table, and findings hold their indices. */
 const { texts, findings } = report;
+const findingPlaces = new Set(findings.map(({ path, source }) => `${texts[path]}:${source.markedLine}`));
 const filter = { ...NO_FILTER };
 /** The findings that pass the filter, and how many of them are on the page. */
 const list = { matching: [], shown: 0 };
@@ -39,7 +40,13 @@ function button(key, change, ...children) {
   const node = element("button", "", ...children);
   node.type = "button";
   node.dataset.key = key;
-  node.addEventListener("click", () => setFilter(change()));
+  node.addEventListener("click", (event) => {
+    const wanted = change();
+    setFilter(wanted);
+    // A folder opens in its chart, and the keyboard's focus must stay in view.
+    const narrows = Object.values(wanted).some((value) => value && !value.endsWith("/"));
+    if (narrows && event.detail > 0) byId("findings").scrollIntoView();
+  });
   return node;
 }
 
@@ -81,6 +88,11 @@ function drawOverview() {
   const [verdict, detail] = verdictOn(forPeople);
   byId("verdict").append(verdict);
   byId("verdict-detail").append(detail);
+  const portOnly = findings.filter((finding) => finding.isPortOnly).length;
+  if (portOnly > 0) {
+    const checked = `\`hiplint check\` reports ${counted(findings.length - portOnly, "finding")}.`;
+    byId("beyond-check").append(...prose(`${checked} Trying the port brought ${figure(portOnly)} more to light.`));
+  }
   byId("effort-bar").append(...effortSegments(findings));
   for (const id of ["effort-bar", "efforts", "charts", "findings"]) {
     byId(id).hidden = findings.length === 0;
@@ -133,8 +145,24 @@ function drawLibraries() {
   }
 }
 
+/** A name and its first use, which leads to the findings there if there are any. */
+function blocker({ name, place }) {
+  const link = element("span", "mono quiet", place ?? "");
+  const row = element("div", "", element("code", "", name), " ", link);
+  if (findingPlaces.has(place)) {
+    const search = element("button", "mono", place);
+    search.addEventListener("click", () => {
+      setFilter({ ...NO_FILTER, search: place });
+      byId("search").focus({ preventScroll: true });
+      byId("findings").scrollIntoView();
+    });
+    link.replaceWith(search);
+  }
+  return row;
+}
+
 function nameList(names) {
-  const chips = names.map((name) => element("code", "", name));
+  const chips = names.map(blocker);
   const node = element("div", "names", ...chips.splice(0, NAMES_SHOWN));
   if (chips.length > 0) {
     const more = node.appendChild(element("button", "", `and ${figure(chips.length)} more`));
@@ -320,6 +348,9 @@ function detailOf(finding) {
   if (finding.moreRelated) {
     detail.append(element("p", "quiet", `And ${counted(finding.moreRelated, "more place")}.`));
   }
+  if (finding.isPortOnly) {
+    detail.append(element("p", "quiet", ...prose("`hiplint port` reports this, and `hiplint check` does not.")));
+  }
   detail.append(element("p", "quiet", ...prose(`${report.rules[rule]} See \`hiplint explain ${rule}\`.`)));
   return detail;
 }
@@ -343,7 +374,7 @@ function findingRow(finding) {
 // Filtering
 
 function matching({ search, effort, severity, rule, path }) {
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const tests = search.toLowerCase().split(/\s+/).filter(Boolean).map(testOf);
   const isInPath = (name) => (path === folderOf(path) ? name.startsWith(path) : name === path);
   return findings.filter(
     (finding) =>
@@ -351,8 +382,19 @@ function matching({ search, effort, severity, rule, path }) {
       (!severity || finding.severity === severity) &&
       (!rule || texts[finding.rule] === rule) &&
       isInPath(texts[finding.path]) &&
-      words.every((word) => searchText(finding).includes(word)),
+      tests.every((test) => test(finding)),
   );
+}
+
+/** A word of a search is text to find, or a place as a terminal prints it: `file:line[:column]`. */
+function testOf(word) {
+  const [, file, line] = /^(.+?):(\d+)(?::\d+)?:?$/.exec(word) ?? [];
+  const isAt = ({ path, source }) => {
+    if (source.markedLine !== Number(line)) return false;
+    const name = texts[path].toLowerCase();
+    return name.endsWith(file) || file.endsWith(`/${name}`);
+  };
+  return (finding) => isAt(finding) || searchText(finding).includes(word);
 }
 
 function searchText(finding) {
@@ -378,7 +420,30 @@ function showMore() {
   return rows[0];
 }
 
+/** The address holds the filter, so that Back, a reload and a shared link keep it. */
 function setFilter(change) {
+  const isStillTyping = Boolean(filter.search && change.search) && Object.keys(change).length === 1;
+  showFiltered(change);
+  const hash = `#${new URLSearchParams(Object.entries(filter).filter(([, value]) => value))}`;
+  if (hash === (location.hash || "#")) return;
+  history[isStillTyping ? "replaceState" : "pushState"](null, "", hash);
+}
+
+/** What this report does not have is dropped, since the address may be an older report's. */
+function filterOfAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const entries = Object.keys(NO_FILTER).map((field) => {
+    const value = given.get(field) ?? "";
+    const isKnown =
+      field === "path"
+        ? matching({ ...NO_FILTER, path: value }).length > 0
+        : field === "search" || [...byId(field).options].some((option) => option.value === value);
+    return [field, isKnown ? value : ""];
+  });
+  return Object.fromEntries(entries);
+}
+
+function showFiltered(change) {
   Object.assign(filter, change);
   const focused = document.activeElement?.dataset.key;
   for (const field of ["search", "effort", "severity", "rule"]) {
@@ -423,7 +488,13 @@ function startFiltering() {
   byId("clear").addEventListener("click", () => setFilter(NO_FILTER));
   byId("more").addEventListener("click", () => showMore().firstChild.focus());
   document.addEventListener("keydown", onKey);
-  setFilter(NO_FILTER);
+  window.addEventListener("popstate", () => showFiltered(filterOfAddress()));
+  document.querySelector(".skip").addEventListener("click", (event) => {
+    // Following the link would put its anchor in the filter's place.
+    event.preventDefault();
+    byId("search").focus();
+  });
+  showFiltered(filterOfAddress());
 }
 
 drawOverview();
