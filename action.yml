@@ -63,8 +63,8 @@ runs:
         FORMAT: ${{ inputs.output-format }}
       run: |
         echo "$RUNNER_TEMP/hiplint/bin" >> "$GITHUB_PATH"
-        # `read` drops the blanks and carriage returns around each line.
-        lines() { while IFS=$' \t\r' read -r line; do [ -z "$line" ] || command+=("$line"); done <<< "$1"; }
+        # `read` drops the blanks around each line.
+        lines() { while read -r line; do [ -z "$line" ] || command+=("$line"); done <<< "${1//$'\r'/}"; }
         command=("$RUNNER_TEMP/hiplint/bin/hiplint" check --output-format)
         lines "$FORMAT"
         flags=$(tr -d '\r' <<< "$ARGS" | xargs printf '%s\n')

@@ -186,7 +186,6 @@ test("a name that HIP lacks has its place, and the page fits every width", async
   for (let width = 360; width <= 1300; width += 20) {
     await page.setViewportSize({ width, height: 700 });
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
-    if (width === 800) await page.screenshot({ path: "/tmp/safety-800.png", fullPage: true }); //SHOT
   }
   await page.locator(".names div", { hasText: "cudaGLMapBufferObject" }).getByText(`${name}:2`).click();
   assert.deepEqual([...new Set(await textsOf(page, "summary .number"))], ["2"]);

@@ -37,7 +37,6 @@ describe("a change across files", () => {
     await code.inEditor(SQUIGGLE).waitFor();
     await code.goTo(line, column);
     const entry = (await code.quickFixes()).filter({ hasText: title }).first();
-    await code.page.screenshot({ path: `/tmp/safety-menu${line}.png` }); //SHOT
     // The menu ignores a click until the pointer has moved.
     await code.page.mouse.move(0, 0);
     await entry.click({ force: true });
@@ -91,7 +90,6 @@ describe("a change across files", () => {
     await previewFix("count.hip", 4, 30, "Keep 32-lane warps (unsafe)...");
     await code.notification("This saves 3 files").waitFor();
     await code.page.locator(".multiDiffEditor .view-line", { hasText: "hiplint" }).first().waitFor();
-    await code.page.screenshot({ path: "/tmp/safety-preview.png" }); //SHOT
     assert.deepEqual(code.disk(), before);
 
     const after = await diskAfter("Applied", () => button().click());

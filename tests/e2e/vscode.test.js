@@ -53,13 +53,11 @@ describe("in a trusted workspace", () => {
         range.selectNodeContents(node);
         return Math.round(range.getBoundingClientRect().left);
       });
-    await code.page.screenshot({ path: "/tmp/safety-hover.png" }); //SHOT
     assert.equal(await leftOf("th"), await leftOf("td"));
     await code.page
       .locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" })
       .click();
     await code.webview().getByRole("heading", { name: "untranslated-error-symbol" }).waitFor();
-    await code.page.screenshot({ path: "/tmp/safety-help.png" }); //SHOT
     await code.command("View: Close Editor");
   });
 
@@ -90,7 +88,6 @@ describe("in a trusted workspace", () => {
     await code.page.locator(".tab.active", { hasText: "hiplint.toml" }).waitFor();
     await code.status("Ln 2, Col 1").waitFor();
     await found();
-    await code.page.screenshot({ path: "/tmp/safety-toml.png" }); //SHOT
     await code.open("poll.hip");
     await found();
     code.configure({ "hiplint.ignore": ["error-text-match"] });
@@ -111,7 +108,6 @@ describe("in a trusted workspace", () => {
       await code.page.emulateMedia({ colorScheme });
       code.configure({ "workbench.colorTheme": `Default ${theme} Modern` });
       await code.webview().locator(`body.vscode-${theme.toLowerCase()}`).waitFor();
-      await code.page.screenshot({ path: `/tmp/safety-${theme}.png` }); //SHOT
       assert.equal(await isDark("html", "backgroundColor"), theme === "Dark");
       assert.equal(await isDark(".card", "backgroundColor"), theme === "Dark");
       assert.equal(await isDark("h1", "color"), theme !== "Dark");
@@ -128,7 +124,6 @@ describe("in a trusted workspace", () => {
     await code.page.getByPlaceholder("invalid device function").fill("invalid device function");
     await code.page.keyboard.press("Enter");
     await code.webview().getByText("hipErrorInvalidDeviceFunction").first().waitFor();
-    await code.page.screenshot({ path: "/tmp/safety-explain.png" }); //SHOT
   });
 
   test("a wrong path names its setting, and the log shows each start", async () => {

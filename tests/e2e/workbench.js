@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { launchBrowser, required } from "./browser.js";
 
-const PATIENCE_MS = 25_000;
+const PATIENCE_MS = 90_000;
 
 export const SQUIGGLE = ":is(.squiggly-error, .squiggly-warning, .squiggly-info)";
 

@@ -10,7 +10,7 @@ export async function fixAll(server: Server): Promise<void> {
   const version = document.version;
   const [action] = await server.sourceActions(document, "source.fixAll.hiplint");
   if (!action) {
-    vscode.window.setStatusBarMessage("hiplint: this file has no safe fixes", 4000);
+    vscode.window.setStatusBarMessage("hiplint: no safe fix stays within this file", 4000);
     return;
   }
   const edit = await server.editOf(action);

@@ -110,18 +110,16 @@ fn a_fix_says_that_it_is_unsafe() {
 
 #[test]
 fn saving_changes_no_other_file() {
-    let hip = "#include <hip/hip_runtime.h>\n";
-    let header = format!(
-        "{hip}inline bool is_busy(const char* s) {{ return strcmp(s, \"device not ready\") == 0; }}\n{}",
-        crate::ERROR_NAME
-    );
-    let caller =
-        "#include \"a.h\"\nbool wait(hipError_t e) { return is_busy(hipGetErrorString(e)); }\n";
-    let mut editor = Editor::start(&[("a.h", &header), ("b.hip", caller)], previewing());
-    editor.open("a.h");
-    let actions = editor.actions("a.h", 0, Some("source.fixAll"));
-    assert_eq!(actions[0]["edit"]["documentChanges"].as_array().unwrap().len(), 1);
-    assert_eq!(crate::text::after(&actions[0], "a.h", &header), header.replace("cuda", "hip"));
+    // The safe fix for this code is an alias in the header.
+    let header = "#ifdef __HIP_PLATFORM_AMD__\n#include <hip/hip_runtime.h>\n#define cudaFree hipFree\n\
+        #define cudaMalloc hipMalloc\n#define cudaSuccess hipSuccess\n#else\n#include <cuda_runtime.h>\n#endif\n";
+    let source = format!("#include \"gpu.h\"\n{}", crate::ERROR_NAME);
+    for (capabilities, changes_header) in [(full_edits(), true), (previewing(), false)] {
+        let mut editor = Editor::start(&[("gpu.h", header), ("a.cu", &source)], capabilities);
+        editor.open("a.cu");
+        let actions = json!(editor.actions("a.cu", 0, Some("source.fixAll")));
+        assert_eq!(actions.to_string().contains("/gpu.h"), changes_header, "{actions}");
+    }
 }
 
 #[cfg(unix)]
