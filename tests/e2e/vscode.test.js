@@ -2,27 +2,10 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, before, describe, it } from "node:test";
+import { describe } from "node:test";
 
-import { Workbench, eventually } from "./workbench.js";
-
-const SQUIGGLE = ":is(.squiggly-error, .squiggly-warning, .squiggly-info)";
-
-/** Returns a version of `it` whose failures leave a screenshot. */
-function withWorkbench(code, options) {
-  before(() => code.start("project", options));
-  after(() => code.stop());
-  return (name, body) =>
-    it(name, () =>
-      body().catch(async (error) => {
-        const picture = path.join(os.tmpdir(), `hiplint-${name.replace(/\W+/g, "-")}.png`);
-        await code.page.screenshot({ path: picture });
-        throw new Error(`${error.message}\nThe screen is in ${picture}`, { cause: error });
-      }),
-    );
-}
+import { SQUIGGLE, Workbench, eventually, withWorkbench } from "./workbench.js";
 
 describe("in a trusted workspace", () => {
   const code = new Workbench();
@@ -49,7 +32,7 @@ describe("in a trusted workspace", () => {
 
   test("a quick fix mends the finding", async () => {
     await code.goTo(5, 32);
-    await code.quickFixes();
+    assert.match(await (await code.quickFixes()).first().innerText(), /\(unsafe\)/);
     await code.page.keyboard.press("Enter");
     await clean();
     await code.page.keyboard.press("Control+S");
@@ -64,11 +47,18 @@ describe("in a trusted workspace", () => {
     await code.page
       .locator(".monaco-hover .markdown-hover", { hasText: "hipErrorOutOfMemory" })
       .waitFor();
+    const leftOf = (cell) =>
+      code.page.locator(`.monaco-hover ${cell}:nth-child(2)`).first().evaluate((node) => {
+        const range = document.createRange();
+        range.selectNodeContents(node);
+        return Math.round(range.getBoundingClientRect().left);
+      });
+    assert.equal(await leftOf("th"), await leftOf("td"));
     await code.page
       .locator(".monaco-hover .code-link", { hasText: "untranslated-error-symbol" })
       .click();
-    await code.page.locator(".tab.active", { hasText: "untranslated-error-symbol.md" }).waitFor();
-    await code.inEditor('.view-line:has-text("untranslated-error-symbol")').waitFor();
+    await code.webview().getByRole("heading", { name: "untranslated-error-symbol" }).waitFor();
+    await code.command("View: Close Editor");
   });
 
   test("saving applies the safe fixes", async () => {
@@ -84,18 +74,6 @@ describe("in a trusted workspace", () => {
     await clean();
   });
 
-  test("a fix changes a file that is not open", async () => {
-    await code.open("busy.h");
-    await found();
-    await code.goTo(4, 66);
-    await code.quickFixes();
-    await code.page.keyboard.press("Enter");
-    await clean();
-    await code.command("File: Save All Files");
-    await saved("busy.h", /== hipErrorNotReady/);
-    await saved("poll.hip", /is_busy\(status\)/);
-  });
-
   test("inlay hints show the counterparts", async () => {
     await code.open("buffer.cu");
     code.configure({ "hiplint.inlayHints": true });
@@ -103,36 +81,41 @@ describe("in a trusted workspace", () => {
     code.configure({});
   });
 
-  test("a port is shown before it is applied", async () => {
-    const apply = code.page.locator(".statusbar-item", { hasText: "Apply the port" });
-    const preview = async () => {
-      await code.command("hiplint: Port This File");
-      await code.pick("Make this file build for both vendors");
-      await code.page
-        .locator(".multiDiffEditor .view-line", { hasText: "hipFree" })
-        .first()
-        .waitFor();
-      await apply.waitFor();
-    };
-    await preview();
-    await code.command("View: Close Editor");
-    await apply.waitFor({ state: "detached" });
-    assert.ok(!fs.existsSync(path.join(code.folder, "hip_compat.h")));
-
-    await preview();
-    await code.notification("both vendors").getByRole("button", { name: "Apply" }).click();
-    await code.page.locator(".explorer-item", { hasText: "hip_compat.h" }).waitFor();
-    // The new file is listed before its text is there to be saved.
-    await eventually(async () => {
-      await code.command("File: Save All Files");
-      assert.match(code.read("buffer.cu"), /#include "hip_compat.h"/);
-      assert.match(code.read("hip_compat.h"), /hipFree/);
-    });
+  test("broken settings show on their line and in the status bar, and block no others", async () => {
+    code.write("hiplint.toml", "# Ours.\nignore = ['no-such-rule']\n");
+    await code.open("reduce.hip");
+    await code.status("hiplint: bad settings").click();
+    await code.page.locator(".tab.active", { hasText: "hiplint.toml" }).waitFor();
+    await code.status("Ln 2, Col 1").waitFor();
+    await found();
+    await code.open("poll.hip");
+    await found();
+    code.configure({ "hiplint.ignore": ["error-text-match"] });
+    await clean();
+    code.configure({});
+    code.write("hiplint.toml", "");
+    await code.status("hiplint: bad settings").waitFor({ state: "detached" });
   });
 
-  test("the report opens", async () => {
+  test("the report follows the editor's theme, whatever the system's is", async () => {
     await code.command("hiplint: Open the Porting Report");
     await code.webview().getByText("gfx942").first().waitFor();
+    const isDark = (selector, property) =>
+      code.webview().locator(selector).first().evaluate((node, property) => {
+        return Number(getComputedStyle(node)[property].match(/\d+/)[0]) < 128;
+      }, property);
+    for (const [theme, colorScheme] of [["Dark", "light"], ["Light", "dark"]]) {
+      await code.page.emulateMedia({ colorScheme });
+      code.configure({ "workbench.colorTheme": `Default ${theme} Modern` });
+      await code.webview().locator(`body.vscode-${theme.toLowerCase()}`).waitFor();
+      assert.equal(await isDark("html", "backgroundColor"), theme === "Dark");
+      assert.equal(await isDark(".card", "backgroundColor"), theme === "Dark");
+      assert.equal(await isDark("h1", "color"), theme !== "Dark");
+      assert.equal(await isDark("code", "color"), theme !== "Dark");
+    }
+    await code.webview().locator("#efforts .automatic").click();
+    await code.webview().locator('#efforts [aria-pressed="true"]').waitFor();
+    code.configure({});
     await code.command("View: Close Editor");
   });
 

@@ -4,11 +4,11 @@
 //! checked on a second thread, so that typing never waits for them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 
 use hiplint_core::Route;
-use serde::Serialize;
 use serde_json::json;
 
 use crate::analysis::Analysis;
@@ -22,6 +22,8 @@ use crate::{diagnostics, indexing, transport};
 pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     document: Arc<Document>,
+    /// Revisions can be compared only within one project.
+    root: PathBuf,
     revision: u64,
     route: Option<(Route, String)>,
 }
@@ -58,7 +60,7 @@ impl Reports {
         let mut latest = lock(&self.latest);
         latest.remove(uri);
         if !session.features.pulls_diagnostics {
-            publish(uri, None, &[]);
+            diagnostics::publish(uri, None, &[]);
         }
     }
 
@@ -76,7 +78,9 @@ impl Reports {
     pub fn of(&self, session: &Session, analysis: &Analysis) -> Arc<Report> {
         let (document, uri) = (&analysis.document, &analysis.document.uri);
         let is_fresh = |known: &&Arc<Report>| {
-            known.revision >= analysis.revision && Arc::ptr_eq(&known.document, document)
+            known.root == analysis.workspace.folder
+                && known.revision >= analysis.revision
+                && Arc::ptr_eq(&known.document, document)
         };
         if let Some(known) = lock(&self.latest).get(uri).filter(is_fresh) {
             return known.clone();
@@ -87,6 +91,7 @@ impl Reports {
         let report = Arc::new(Report {
             diagnostics,
             document: document.clone(),
+            root: analysis.workspace.folder.clone(),
             revision: analysis.revision,
             route: wants_route.then(|| analysis.project.route(&analysis.path)).flatten(),
         });
@@ -137,7 +142,7 @@ fn announce(session: &Session, previous: Option<&Report>, report: &Report) {
     let has_changed = same_text.map(|previous| previous.diagnostics != report.diagnostics);
     if !session.features.pulls_diagnostics {
         if has_changed != Some(false) {
-            publish(&document.uri, Some(document.version), &report.diagnostics);
+            diagnostics::publish(&document.uri, Some(document.version), &report.diagnostics);
         }
     } else if has_changed == Some(true) && session.features.refreshes_diagnostics {
         let client = session.client.clone();
@@ -148,16 +153,4 @@ fn announce(session: &Session, previous: Option<&Report>, report: &Report) {
         let params = json!({ "uri": document.uri, "route": route, "reason": reason });
         transport::notify("hiplint/route", params);
     }
-}
-
-fn publish(uri: &Uri, version: Option<i32>, diagnostics: &[Diagnostic]) {
-    /// The protocol's own type would need a copy of the diagnostics on every keystroke.
-    #[derive(Serialize)]
-    struct Params<'a> {
-        uri: &'a Uri,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        version: Option<i32>,
-        diagnostics: &'a [Diagnostic],
-    }
-    transport::notify("textDocument/publishDiagnostics", Params { uri, version, diagnostics });
 }

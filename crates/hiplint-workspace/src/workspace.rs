@@ -42,7 +42,10 @@ impl Workspace {
             (ConfigSource::Discover, Root::Folder(folder)) => config::file_in(folder),
             _ => None,
         };
-        let from_file = config_file.as_deref().map(config::load).transpose()?.unwrap_or_default();
+        let from_file = match &configuration.source {
+            ConfigSource::Given(options) => Options::clone(options),
+            _ => config_file.as_deref().map(config::load).transpose()?.unwrap_or_default(),
+        };
         let layers = [&from_file, &configuration.overrides];
         let mut settings = Settings::default();
         layers.iter().for_each(|layer| layer.apply_to(&mut settings));
@@ -80,6 +83,12 @@ impl Workspace {
     /// The project's files as the disk has them now.
     pub fn sources(&self) -> DiskSources {
         DiskSources::new(self.folder.clone(), self.list().files)
+    }
+
+    /// The project's files, and the other paths at which a change may add or remove some.
+    pub fn files_and_landmarks(&self) -> (Vec<FilePath>, Vec<PathBuf>) {
+        let Listing { files, landmarks, .. } = self.list();
+        (files, landmarks)
     }
 
     /// The core's name for an absolute path, if it lies in the root.

@@ -3,6 +3,7 @@
 //! Each round applies the first of these that changes anything. Warps go first, because a rule's
 //! fix would commit a kernel to the hardware's width. Names go last, because fixes write CUDA's.
 
+mod bounds;
 mod compat;
 mod generated;
 mod runtime;
@@ -53,13 +54,14 @@ pub struct Ported {
 }
 
 /// What the facts and the rules know of a port that is under way.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Porting {
     /// The routes that the port's own edits must not change.
     pub(crate) routes: BTreeMap<FilePath, Verdict>,
     /// Its fixes are asked for, in any file that it takes.
     pub(crate) is_under_way: bool,
     unported: BTreeSet<FilePath>,
+    bounds: bounds::Bounds,
 }
 
 impl File<'_> {
@@ -98,15 +100,19 @@ impl Project {
             .into_iter()
             .filter_map(|(path, own)| (own.route == Route::Cuda).then_some(path))
             .collect();
-        let porting = |routes| Porting { routes, is_under_way: true, unported: unported.clone() };
+        let porting = |routes| Porting {
+            routes,
+            is_under_way: true,
+            unported: unported.clone(),
+            bounds: self.porting.bounds.clone(),
+        };
         let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
         for _ in 0..MAX_PASSES {
             let present = routes(port.rewrite.project());
-            if present
-                .iter()
-                .map(|(path, own)| (path, own.route))
-                .eq(settled.iter().map(|(path, own)| (path, own.route)))
-            {
+            let is_settled = |(path, own): (&FilePath, &Verdict)| {
+                settled.get(path).is_some_and(|old| old.route == own.route)
+            };
+            if present.iter().all(is_settled) || self.is_cancelled() {
                 break;
             }
             settled = present;
@@ -133,6 +139,9 @@ impl Port<'_> {
     /// Returns whether anything changed.
     fn round(&mut self) -> bool {
         let project = self.rewrite.project().clone();
+        if project.is_cancelled() {
+            return false;
+        }
         let level = if self.keeps_cuda { FixLevel::Unsafe } else { FixLevel::Manual };
         let findings = project.check_rules(self.paths, Some(level), &|| ()).findings;
         let plan = warps::plan(self, &findings);
@@ -214,7 +223,7 @@ impl Port<'_> {
         let files = self.paths.iter().filter_map(|path| project.file(path)).flat_map(File::closure);
         let paths: Vec<FilePath> =
             files.filter(|&file| seen.insert(file)).map(|file| file.path().clone()).collect();
-        let checked = project.check(&paths, None);
+        let checked = project.check(if project.is_cancelled() { &[] } else { &paths }, None);
         let mut remaining = checked.findings;
         remaining.retain(|finding| {
             finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)

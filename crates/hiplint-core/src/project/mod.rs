@@ -127,6 +127,14 @@ impl Project {
         }
     }
 
+    /// The same text, judged anew.
+    pub fn with_settings(&self, settings: Arc<Settings>) -> Self {
+        let is_same = Arc::ptr_eq(&settings.database, &self.settings.database);
+        let builds = if is_same { self.builds.clone() } else { Arc::default() };
+        let project = Self { settings, builds, ..self.clone() };
+        Self { porting: self.porting.clone(), ..project.with_porting(Porting::default()) }
+    }
+
     /// The text at a path, even if the project does not list it.
     pub(crate) fn peek(&self, path: &str) -> Option<Arc<str>> {
         self.text(path).or_else(|| self.sources.read(path).ok())

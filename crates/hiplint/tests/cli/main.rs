@@ -2,11 +2,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod baselines;
+#[cfg(unix)]
+mod controls;
 mod explaining;
 mod files;
 mod fixing;
 mod formats;
+#[cfg(unix)]
+mod interruptions;
+#[cfg(unix)]
+mod links;
 mod port;
+#[path = "../common/promises.rs"]
+mod promises;
+mod releases;
 mod repeats;
 mod settings;
 mod usage;
