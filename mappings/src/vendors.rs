@@ -58,7 +58,11 @@ pub fn product(word: &str) -> Option<Product> {
 
 /// The vendor whose compiler this program is, or which alone takes this flag.
 pub fn compiler_of(word: &str) -> Option<Vendor> {
-    let program = word.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
+    if word.starts_with("-D") || word.starts_with("-I") {
+        return None;
+    }
+    let start = word.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1);
+    let program = word[start..].strip_suffix(".exe").unwrap_or(&word[start..]);
     let is = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(program));
     let starts = |flags: &[&str]| flags.iter().any(|flag| word.starts_with(flag));
     if is(&["hipcc", "hipcc.bin", "hipcc.bat", "hipcxx"])

@@ -21,8 +21,12 @@ fn ceiling(certainty: Certainty) -> Severity {
 
 impl Project {
     /// Lowers a finding to what is known of its file. Returns whether it is still worth showing.
-    pub(crate) fn weigh(&self, finding: &mut Finding) -> bool {
+    pub(crate) fn weigh(&self, finding: &mut Finding, wanted: Option<FixLevel>) -> bool {
         let file = self.file(&finding.location.path).filter(|file| file.kind() == FileKind::Source);
+        // Another file may have raised it here, about a constant that it only seems to see.
+        if file.is_some_and(|file| file.route() == Route::NvidiaOnly) {
+            return false;
+        }
         let Some(file) = file.filter(|file| file.certainty() < Certainty::Known) else {
             return true;
         };
@@ -31,6 +35,10 @@ impl Project {
             if !(is_shared && rules::ABOUT_WARPS.contains(&finding.rule)) {
                 return false;
             }
+        }
+        if !self.porting.is_under_way {
+            finding.fixes.retain(|_| wanted == Some(FixLevel::Manual));
+            finding.fixes.iter_mut().for_each(|fix| fix.level = FixLevel::Manual);
         }
         let ceiling = ceiling(file.certainty());
         if finding.severity > ceiling {

@@ -94,7 +94,7 @@ impl Project {
         checked.findings.retain_mut(|finding| {
             let related = finding.related.iter().map(|related| &related.location);
             let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
-            is_asked && self.weigh(finding) && self.apply_settings(finding)
+            is_asked && self.weigh(finding, fixes) && self.apply_settings(finding)
         });
         checked
     }

@@ -83,6 +83,12 @@ impl PathPattern {
         globs.build().map(Self)
     }
 
+    /// The text of the pattern for this path from the root, whatever characters it has.
+    pub fn literal(path: &str) -> String {
+        let start = if path.contains('/') { "" } else { "/" };
+        format!("{start}{}", globset::escape(path).replace('\\', "\\\\"))
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         self.0.is_match(path)
     }

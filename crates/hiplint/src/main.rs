@@ -5,6 +5,7 @@
 mod check;
 mod excerpt;
 mod explain;
+mod init;
 mod output;
 mod output_file;
 mod patch;
@@ -59,6 +60,8 @@ enum Command {
     Explain(explain::Args),
     /// Write an HTML page that says how hard the port is
     Report(report::Args),
+    /// Write a hiplint.toml with what was inferred, for you to correct
+    Init(init::Args),
     /// Run the language server on standard input and output
     Server {
         /// Some editors pass this to every server. There is no other transport
@@ -107,6 +110,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(args) => check::run(&args)?,
         Command::Port(args) => port::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,
+        Command::Init(args) => init::run(&args)?,
         Command::Report(args) => report::run(&args)?,
         Command::Server { .. } => return Ok(hiplint_server::run()),
         Command::Completions { shell } => print_completions(shell)?,

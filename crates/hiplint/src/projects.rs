@@ -143,7 +143,7 @@ pub fn resolve(here: &Path, path: &Path) -> PathBuf {
 }
 
 impl OpenProject {
-    fn new(selection: Selection) -> Self {
+    pub fn new(selection: Selection) -> Self {
         let Selection { workspace, sources, paths } = selection;
         for warning in &workspace.warnings {
             terminal::warning(format_args!("skipped {warning}"));

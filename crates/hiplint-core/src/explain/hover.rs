@@ -10,7 +10,8 @@ use crate::facts::{Builds, Definition};
 use crate::{File, Project, Route, Span};
 
 impl Project {
-    /// The CUDA or HIP name or header at `offset`, and its explanation in Markdown.
+    /// The CUDA or HIP name or header at `offset`, and its explanation in Markdown, which ends with
+    /// the file's route.
     pub fn hover(&self, path: &str, offset: u32) -> Option<(Span, String)> {
         let file = self.file(path)?;
         let (span, topic) = match headers(file).find(|(span, _)| span.contains(offset)) {
@@ -20,7 +21,7 @@ impl Project {
                 (token.span(), topic_at(file, token)?)
             }
         };
-        Some((span, topic.markdown()))
+        Some((span, format!("{}\n\n{}", topic.markdown().trim_end(), route_of(file))))
     }
 
     /// Each CUDA name and header that HIP spells differently, with that spelling, in the order of
@@ -46,6 +47,23 @@ impl Project {
         found.sort_unstable_by_key(|(span, _)| span.start);
         found
     }
+}
+
+/// Paths are the project's text, so none of their characters may act as Markdown.
+fn route_of(file: File<'_>) -> String {
+    let word = |word: &str| {
+        let bare = word.trim_end_matches([',', ':']);
+        match bare.chars().all(|c| c.is_ascii_alphanumeric() || c == '\'') {
+            true => word.to_owned(),
+            false => code_span(bare) + &word[bare.len()..],
+        }
+    };
+    let reason: Vec<String> = file.verdict().explanation().split_whitespace().map(word).collect();
+    format!("This file has the route `{}` ({}).\n", file.route().name(), reason.join(" "))
+}
+
+fn code_span(text: &str) -> String {
+    format!("`{}`", text.replace(|c: char| c == '`' || c.is_control(), "?"))
 }
 
 fn counterpart(topic: Topic) -> Option<&'static str> {

@@ -19,8 +19,7 @@ impl Project {
         let mut settings = Settings::clone(self.settings());
         for path in paths {
             settings.never_excluded.retain(|named| named != path);
-            let literal = globset::escape(path).replace('\\', "\\\\");
-            settings.exclude.extend(PathPattern::new(&format!("/{literal}")));
+            settings.exclude.extend(PathPattern::new(&PathPattern::literal(path)));
         }
         self.with_settings(Arc::new(settings))
     }

@@ -1,5 +1,5 @@
 use super::{Checker, declare_rule};
-use crate::Severity;
+use crate::{PathPattern, Severity};
 
 declare_rule! {
     /// A folder full of CUDA's names, in a project that builds for AMD and is not seen to need it.
@@ -32,8 +32,8 @@ fn check(checker: &mut Checker<'_>) {
         return;
     };
     let (folder, pattern) = match file.folder() {
-        "" => ("The project's top folder".to_owned(), format!("/{}", first.path())),
-        folder => (format!("`{folder}`"), format!("/{folder}")),
+        "" => ("The project's top folder".to_owned(), PathPattern::literal(first.path())),
+        folder => (format!("`{folder}`"), PathPattern::literal(folder)),
     };
     let message = format!(
         "{folder} is full of names that only CUDA has, so it is taken not to be built for AMD. \

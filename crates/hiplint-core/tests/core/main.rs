@@ -2,6 +2,8 @@
 
 mod across_files;
 mod branches;
+mod builds;
+mod certainty;
 mod explain;
 mod fixtures;
 mod hostile;

@@ -15,7 +15,7 @@ const SWITCH: &str =
 const USES_SWITCH: &str = "#include \"gpu.h\"\n";
 
 #[track_caller]
-fn assert_routes(builds: &[(&str, &str)], sources: &[(&str, &str, Route)]) {
+pub fn assert_routes(builds: &[(&str, &str)], sources: &[(&str, &str, Route)]) {
     let texts = sources.iter().map(|&(path, text, _)| (path, text));
     let project = project(&builds.iter().copied().chain(texts).collect::<Vec<_>>());
     for &(path, _, expected) in sources {
@@ -25,7 +25,7 @@ fn assert_routes(builds: &[(&str, &str)], sources: &[(&str, &str, Route)]) {
 }
 
 /// The lines of the findings about names in `path`.
-fn reported(files: &[(&str, &str)], path: &str) -> Vec<usize> {
+pub fn reported(files: &[(&str, &str)], path: &str) -> Vec<usize> {
     let rules =
         ["untranslated-symbol", "unsupported-api"].map(|name| rules::find(name).expect("a rule"));
     let project = project_with(Settings { rules: rules.into(), ..Settings::default() }, files);
@@ -315,9 +315,10 @@ proptest! {
         "if", "else", "elif", "endif", "ifeq", "function", "set", "include", "(", ")", "[", "]", "[[",
         "\"", "'", "'''", "f\"", "\\", "#", "\n", "\t", " ", ",", ":", "=", "/", "+", "${", "$(", "}", "é",
         "a.cu", "*", "..", "USE_HIP", "NOT", "os.path.join", "include_dirs", "-D", "torch", ">=",
+        "AS_IF(", "AC_DEFUN(", "then", "fi", "@", "%", "$<", "define", "endef", "$(call ", "$(eval ", "foreach", "?",
     ][..]), 0..60)) {
         let text = words.concat();
-        for name in ["CMakeLists.txt", "Makefile", "setup.py", "cuda_to_hip_mappings.py"] {
+        for name in ["CMakeLists.txt", "Makefile", "setup.py", "cuda_to_hip_mappings.py", "BUILD", "meson.build", "configure.ac"] {
             let project = project(&[(name, &text), ("a.cu", "cudaEvent_t start;")]);
             let checked = project.check(project.paths(), Some(hiplint_core::FixLevel::Manual));
             prop_assert_eq!(checked.panics, []);

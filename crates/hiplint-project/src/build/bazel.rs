@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Compiler, Site};
 use super::python::{library, parse};
@@ -35,6 +35,8 @@ struct Target {
 struct Bazel {
     workspace: String,
     targets: Vec<Target>,
+    /// What the branches for other builds name.
+    passed_over: FxHashSet<Rc<str>>,
 }
 
 type Reader<'p> = Machine<'p, Bazel>;
@@ -45,7 +47,7 @@ pub(super) fn read(
     workspace: &str,
     files: &[&str],
 ) -> Option<Reading> {
-    let dialect = Bazel { workspace: workspace.to_owned(), targets: Vec::new() };
+    let dialect = Bazel { workspace: workspace.to_owned(), ..Bazel::default() };
     let has_code = |path: &&&str| {
         context.read(path).is_some_and(|text| text.contains(".c") || text.contains(".h"))
     };
@@ -89,11 +91,9 @@ impl Dialect for Bazel {
                 let holds = condition(reader, name);
                 let [then, otherwise] = [(0, "if_true"), (1, "if_false")]
                     .map(|(at, name)| call.arguments.get(at).or(call.keyword(name)));
-                reader.choose(
-                    holds,
-                    |reader| reader.evaluate_all(then),
-                    |reader| reader.evaluate_all(otherwise),
-                )
+                let mut chosen = branch(reader, then, holds);
+                chosen.add(branch(reader, otherwise, !holds));
+                chosen
             }
             _ if call.keyword("name").is_some()
                 && (call.keyword("srcs").is_some()
@@ -115,6 +115,15 @@ fn condition(reader: &mut Reader<'_>, name: &str) -> Truth {
     if is_negated { !reader.probe(name) } else { reader.probe(name) }
 }
 
+fn branch(reader: &mut Reader<'_>, value: Option<&Expr>, holds: Truth) -> Value {
+    let value = reader.evaluate_all(value);
+    if !holds.is_possible() {
+        let labels = labels(reader, &value).words.into_iter().map(|word| word.text);
+        reader.dialect.passed_over.extend(labels);
+    }
+    value.only_if(holds)
+}
+
 fn select(reader: &mut Reader<'_>, call: &Call) -> Value {
     let Some(Expr::Call(choices)) = call.arguments.first() else { return reader.argument(call, 0) };
     let (mut chosen, mut is_any, mut default) = (Value::default().into_list(), Truth::No, None);
@@ -123,12 +132,12 @@ fn select(reader: &mut Reader<'_>, call: &Call) -> Value {
             "//conditions:default" => default = pair.get(1),
             setting => {
                 let holds = condition(reader, setting);
-                chosen.extend(reader.evaluate_all(pair.get(1)).only_if(holds));
+                chosen.extend(branch(reader, pair.get(1), holds));
                 is_any = is_any.or(holds);
             }
         }
     }
-    chosen.extend(reader.evaluate_all(default).only_if(!is_any));
+    chosen.extend(branch(reader, default, !is_any));
     chosen
 }
 
@@ -183,6 +192,35 @@ fn add_target(reader: &mut Reader<'_>, call: &Call) {
     reader.dialect.targets.push(target);
 }
 
+/// Whether this build may ask for each target: it is for the vendor, or nothing names it, or a
+/// target that the build may ask for depends on it.
+fn wanted(
+    reader: &Reader<'_>,
+    targets: &[Target],
+    by_label: &FxHashMap<Rc<str>, usize>,
+) -> Vec<bool> {
+    let named = |at: usize| {
+        let words = targets[at].dependencies.words.iter().chain(&targets[at].sources.words);
+        words.filter_map(|word| by_label.get(&word.text).copied())
+    };
+    let has_dependents: FxHashSet<usize> = (0..targets.len()).flat_map(named).collect();
+    let is_goal = |&at: &usize| match &targets[at].needs[..] {
+        [] => {
+            !has_dependents.contains(&at)
+                && !reader.dialect.passed_over.contains(&targets[at].label)
+        }
+        needs => needs.iter().any(|&vendor| reader.has(vendor)),
+    };
+    let (mut pending, mut is_wanted): (Vec<usize>, _) =
+        ((0..targets.len()).filter(is_goal).collect(), vec![false; targets.len()]);
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut is_wanted[at], true) {
+            pending.extend(named(at));
+        }
+    }
+    is_wanted
+}
+
 fn compile_targets(reader: &mut Reader<'_>) {
     let mut targets = std::mem::take(&mut reader.dialect.targets);
     let by_label: FxHashMap<Rc<str>, usize> =
@@ -204,7 +242,10 @@ fn compile_targets(reader: &mut Reader<'_>) {
             }
         }
     }
-    for target in targets.iter().filter(|target| target.compiles) {
+    let is_wanted = wanted(reader, &targets, &by_label);
+    for (target, _) in
+        targets.iter().zip(is_wanted).filter(|(target, is_wanted)| target.compiles && *is_wanted)
+    {
         let is_built = match target.needs.iter().filter(|&&vendor| reader.has(vendor)).count() {
             0 if !target.needs.is_empty() => continue,
             count if count > 0 && count == target.needs.len() => Truth::Yes,

@@ -123,8 +123,9 @@ impl Builds {
             .filter(|root| root.nvidia.names_nvidia.is_some() || root.nvidia.names_amd.is_some());
         let nvidia =
             Truth::any(for_nvidia.filter_map(|root| root.nvidia.defines.get(name).copied()));
-        let is_lost = self.concerned(id).any(|root| !root.amd.unfollowed.is_empty());
-        let amd = if is_lost && nvidia.is_possible() { amd.or(Truth::Maybe) } else { amd };
+        let is_lost =
+            |root: &Root| !root.amd.unfollowed.is_empty() && root.nvidia.defines.contains_key(name);
+        let amd = if self.concerned(id).any(is_lost) { amd.or(Truth::Maybe) } else { amd };
         let definition = match self.observed(id, name) {
             Some(amd) => Definition { nvidia, amd, is_observed: true },
             None => Definition { nvidia, amd, is_observed: false },

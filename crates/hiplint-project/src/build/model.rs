@@ -120,6 +120,8 @@ pub(super) struct Model {
     pub uses_torch: bool,
     /// Where the build gives up.
     pub failure: Option<Place>,
+    /// The branches in which it gives up, if an option leads it there.
+    pub dead_ends: FxHashSet<(Place, bool)>,
     /// Where it hands the compiler flags that only the other vendor's takes.
     pub refused_flags: Option<Place>,
     /// It compiles sources whose names cannot be told.

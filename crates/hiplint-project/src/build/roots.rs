@@ -1,8 +1,11 @@
 //! Finds a project's builds, and reads each of them for both vendors.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Compiler, Model, Place, Translation};
+use super::script::tree::Name;
 use super::script::{Config, Context, Reading, translator_in_script};
 use super::{Truth, autotools, bazel, cmake, make, meson, names, python};
 use crate::{FileKind, FilePath, MAP_NAME, Vendor, paths};
@@ -86,6 +89,7 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
 
     let mut roots: Vec<Root> = Vec::new();
     let mut read = FxHashSet::<FilePath>::default();
+    let mut known = FxHashSet::default();
     let (mut folders, mut allowance) = (FxHashSet::default(), SHARED_STEPS);
     for &(system, path) in leaders.iter().filter(|(system, _)| *system != System::Bazel) {
         if read.contains(path) {
@@ -94,6 +98,17 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
         let own_modules = modules.get(paths::folder_of(path)).map_or(&[][..], Vec::as_slice);
         let mut folder = paths::folder_of(path);
         let is_inner = paths::ancestors(folder).skip(1).any(|above| folders.contains(above));
+        // Tests and examples often have a second build, of sources that the main one accounts for.
+        let mut sources = listing
+            .below(folder)
+            .filter(|&id| listing.kind(id) == FileKind::Source && !listing.is_header(id));
+        if is_inner
+            && sources.next().is_some_and(|first| {
+                known.contains(&first) && sources.all(|id| known.contains(&id))
+            })
+        {
+            continue;
+        }
         folders.insert(folder);
         // `configure` is sometimes made in a folder of its own, for the one above.
         if system == System::Autotools
@@ -122,6 +137,11 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
             && paths::ancestors(paths::folder_of(path)).skip(1).any(has_namesake)
             && !is_whole();
         read.extend(root.nvidia.read.drain().chain(root.amd.read.drain()));
+        if root.for_amd.is_some()
+            && matches!(system, System::CMake | System::Meson | System::Autotools)
+        {
+            known.extend(root.nvidia.sources.keys().chain(root.amd.sources.keys()).copied());
+        }
         roots.push(root);
     }
     let mut workspaces: Vec<_> = packages.drain().collect();
@@ -203,26 +223,30 @@ impl Root {
         max_steps: usize,
         read: &dyn Fn(&Config) -> Option<Reading>,
     ) -> Option<(Self, usize)> {
-        let mut config = Config {
-            vendor: Vendor::Nvidia,
-            cuda_is_any_gpu: false,
-            choices: FxHashMap::default(),
-            max_steps,
+        let mut choices = FxHashMap::<(Vendor, Name), Rc<str>>::default();
+        let mut steps = 0;
+        // A setting shows that it chooses a vendor only once it is tested, so that takes another run.
+        let mut settle = |vendor, cuda_is_any_gpu| {
+            let own = |choices: &FxHashMap<(Vendor, Name), Rc<str>>| -> FxHashMap<_, _> {
+                let own = choices.iter().filter(|((own, _), _)| *own == vendor);
+                own.map(|((_, name), choice)| (name.clone(), choice.clone())).collect()
+            };
+            let mut config = Config { vendor, cuda_is_any_gpu, choices: own(&choices), max_steps };
+            let mut reading = read(&config)?;
+            choices = reading.choices.drain().chain(choices.drain()).collect();
+            if own(&choices).len() > config.choices.len() {
+                config.choices = own(&choices);
+                reading = read(&config)?;
+            }
+            steps += reading.steps;
+            Some(reading.model)
         };
-        let Reading { model: nvidia, choices, steps } = read(&config)?;
-        (config.vendor, config.choices) = (Vendor::Amd, choices);
-        let mut amd = read(&config)?;
-        if amd.choices.keys().any(|name| !config.choices.contains_key(name)) {
-            config.choices = amd.choices.into_iter().chain(config.choices).collect();
-            amd = read(&config)?;
-        }
-        let (steps, mut amd) = (steps + amd.steps, amd.model);
+        let (nvidia, mut amd) = (settle(Vendor::Nvidia, false)?, settle(Vendor::Amd, false)?);
         // What stops both builds alike has been misread.
         amd.failure.take_if(|own| nvidia.failure.as_ref() == Some(own));
         // Some projects have their HIP build inside the branch for CUDA.
         if nvidia.names_amd.is_some() && !amd.compiles_hip() && nvidia.goes_beyond(&amd) {
-            config.cuda_is_any_gpu = true;
-            let wider = read(&config)?.model;
+            let wider = settle(Vendor::Amd, true)?;
             let is_better = wider.compiles_hip() || amd.names_amd.is_none();
             if is_better && wider.failure.is_none() {
                 amd = wider;
@@ -234,6 +258,9 @@ impl Root {
         let has_hip = amd.sources.values().any(|own| own.compiler == Compiler::Hip);
         let gets_through =
             amd.failure.is_none() || amd.seeks_amd || has_hip || amd.translation.is_some();
+        let lacks_extension =
+            nvidia.extension.is_some() && !amd.compiles_hip() && amd.extension.is_none();
+        let gets_through = gets_through && !lacks_extension;
         let for_amd = amd.names_amd.as_ref().or(in_unread_text).filter(|_| gets_through).cloned();
         let (path, folder, usual) = (path.clone(), folder.to_owned(), amd.usual());
         Some((Self { path, folder, nvidia, amd, for_amd, usual, is_fragment: false }, steps))

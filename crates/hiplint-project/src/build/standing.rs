@@ -1,6 +1,6 @@
 //! What the builds, taken together, say about one file.
 
-use super::model::{self, Compiler, Entry, Extension, Place};
+use super::model::{self, Compiler, Entry, Extension, Guard, Place};
 use super::roots::Root;
 use super::{Builds, Truth};
 use crate::{Certainty, FileId, Route, Vendor, Verdict, paths};
@@ -51,12 +51,28 @@ impl Root {
                 .as_ref()
                 .map(|place| format!("{place} builds it with flags that only nvcc takes"))
         };
-        stop.or_else(flags).filter(|_| self.for_amd.is_none())
+        let skip = || {
+            self.amd
+                .extension
+                .is_none()
+                .then(|| format!("{} builds no extension on ROCm", self.path))
+        };
+        stop.or_else(flags)
+            .or_else(skip)
+            .filter(|_| self.for_amd.is_none() && self.nvidia.extension.is_some())
     }
 
     fn is_sure(&self, entry: &Entry) -> bool {
         let usual = if entry.compiler >= Compiler::Torch { self.usual } else { Truth::OnByDefault };
         entry.when >= usual && !self.is_fragment && self.amd.failure.is_none()
+    }
+
+    /// Whether the build for AMD comes to an extension and gives up there, for want of nvcc. Nobody
+    /// has chosen to leave that one out: it is not ported yet.
+    fn gives_up_on(&self, entry: &Entry) -> bool {
+        let is_dead_end =
+            |guard: &Guard| self.amd.dead_ends.contains(&(guard.site.place.clone(), guard.is_else));
+        entry.compiler == Compiler::Torch && entry.site.guards().any(is_dead_end)
     }
 
     /// Why the build for AMD does not do what this entry of the one for NVIDIA does.
@@ -146,7 +162,12 @@ impl Builds {
                 && (root.amd.translation.is_some() || root.amd.extension.is_some());
             let is_translated =
                 root.amd.translation.as_ref().is_some_and(|own| own.sources.contains(&id));
-            let is_known = root.for_amd.is_some() && self.unfollowed_in(root, id).is_none();
+            let has_no_place = entry.compiler == Compiler::Other
+                && !root.amd.sources.contains_key(&id)
+                && for_amd.is_none();
+            let is_known = (root.for_amd.is_some() || has_no_place)
+                && self.unfollowed_in(root, id).is_none()
+                && !root.gives_up_on(entry);
             (is_known && is_off && !has_copy && !is_translated && !for_amd.is_some_and(is_kept))
                 .then(|| root.why_not_for_amd(entry, "compiles it"))
         };
@@ -172,7 +193,8 @@ impl Builds {
                 }
             })
         };
-        (!is_sure).then(|| self.in_folder_for_nvidia(id)).flatten().or_else(elsewhere)
+        let by_folder = || self.in_folder_for_nvidia(id).or_else(|| self.in_package_for_nvidia(id));
+        (!is_sure).then(by_folder).flatten().or_else(elsewhere)
     }
 
     /// A build for AMD, such as `Makefile.hip`, that stands beside this one and lists all it compiles.
@@ -188,6 +210,15 @@ impl Builds {
                 && amd.compiles_hip()
         };
         for_amd.all(is_closed).then_some(&first.path)
+    }
+
+    /// The nearest build around the file is an extension that ROCm cannot build, and none is for AMD.
+    fn in_package_for_nvidia(&self, id: FileId) -> Option<String> {
+        let folder = &self.around(id).next()?.folder;
+        let mut nearest = self.around(id).take_while(|root| root.folder == *folder);
+        let is_apart =
+            nearest.clone().all(|root| root.for_amd.is_none()) && self.for_amd(id).is_none();
+        nearest.find_map(Root::obstacle).filter(|_| is_apart && !folder.is_empty())
     }
 
     fn in_folder_for_nvidia(&self, id: FileId) -> Option<String> {
@@ -227,8 +258,9 @@ impl Builds {
                 .nvidia
                 .sources
                 .get(&id)
-                .filter(|_| root.for_amd.is_none()))?;
-            let is_sure = !has_amd_build || (root.for_amd.is_some() && root.is_sure(entry));
+                .filter(|own| root.for_amd.is_none() || root.gives_up_on(own)))?;
+            let is_built = root.for_amd.is_some() && root.amd.sources.contains_key(&id);
+            let is_sure = !has_amd_build || (is_built && root.is_sure(entry));
             let reason = format!("{} builds it into a PyTorch extension", entry.site.place);
             (entry.compiler == Compiler::Torch).then(|| verdict(Route::Torch, is_sure, reason))
         };
@@ -237,7 +269,8 @@ impl Builds {
         {
             return Some(verdict);
         }
-        let is_listed = self.listing_it(id).next().is_some();
+        let is_listed_below =
+            |root: &Root| self.listing_it(id).any(|other| other.folder != root.folder);
         self.concerned(id).find_map(|root| {
             let entry = root.amd.sources.get(&id);
             let has_copy = root.amd.generated.contains(&model::stem(path));
@@ -255,15 +288,19 @@ impl Builds {
                     } else {
                         (Route::Hipify, "hipify")
                     };
-                    let is_sure =
-                        is_named || has_copy || entry.is_some_and(|entry| root.is_sure(entry));
+                    // A build that lists nothing and translates is there for that alone.
+                    let takes_all = root.amd.sources.is_empty() && !root.amd.is_open;
+                    let is_sure = is_named
+                        || takes_all
+                        || has_copy
+                        || entry.is_some_and(|entry| root.is_sure(entry));
                     return Some(verdict(route, is_sure, format!("{} runs {tool}", own.place)));
                 }
             }
             let extension = root.extension().filter(|_| paths::is_within(path, &root.folder))?;
             let may_have_it = self.listing.is_header(id)
                 || has_copy
-                || (!is_listed && (root.amd.is_open || root.nvidia.is_open));
+                || (!is_listed_below(root) && (root.amd.is_open || root.nvidia.is_open));
             let is_sure = !has_amd_build || (has_copy && root.for_amd.is_some());
             may_have_it.then(|| {
                 verdict(
@@ -280,7 +317,10 @@ impl Builds {
             let (place, is_sure) = (entry.named.place.clone(), root.is_sure(entry));
             let on_nvidia =
                 root.nvidia.sources.get(&id).filter(|own| own.compiler.serves(Vendor::Nvidia));
-            if entry.compiler == Compiler::Other && on_nvidia.is_some() {
+            if entry.compiler == Compiler::Other
+                && on_nvidia.is_some()
+                && (root.knows_cuda() || !root.amd.seeks_amd || !is_sure)
+            {
                 return Mention::ForBoth { place, is_sure };
             }
             return Mention::ForAmd {

@@ -51,7 +51,7 @@ struct Tools<T> {
 }
 
 /// The settings file in a folder. A `pyproject.toml` counts only with a `[tool.hiplint]` table.
-pub(crate) fn file_in(folder: &Path) -> Option<PathBuf> {
+pub fn file_in(folder: &Path) -> Option<PathBuf> {
     let [own, pyproject] = FILE_NAMES.map(|name| folder.join(name));
     if own.symlink_metadata().is_ok() {
         return Some(own);

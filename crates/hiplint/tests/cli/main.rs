@@ -8,6 +8,7 @@ mod explaining;
 mod files;
 mod fixing;
 mod formats;
+mod init;
 #[cfg(unix)]
 mod interruptions;
 #[cfg(unix)]

@@ -21,22 +21,16 @@ fn copy_of(name: &str) -> Folder {
 #[test]
 fn its_settings_and_suppressions_silence_the_same_findings() {
     let folder = copy_of("configured");
-    let left = [
-        "accepted.hip:1:18",
-        "accepted.hip:3:10",
-        "accepted.hip:6:10",
-        "latin1.hip:1:18",
-        "shift_jis.hip:1:18",
-    ];
+    let left = ["accepted.hip:1:18", "accepted.hip:3:10", "latin1.hip:1:18", "shift_jis.hip:1:18"];
     assert_eq!(folder.places(""), left.map(|place| format!("src/{place}")));
-    folder.run("check").prints("gfx90a, gfx942 with ROCm 6.4+").prints("Found 5 warnings.");
+    folder.run("check").prints("gfx90a, gfx942 with ROCm 6.4+").prints("Found 4 warnings.");
     assert_eq!(copy_of("pyproject").places(""), ["a.hip:1:38"]);
 }
 
 #[test]
 fn its_baseline_hides_the_same_findings_and_no_new_one() {
     let folder = copy_of("configured");
-    folder.run("check --baseline baseline.json").exits(0).prints("The baseline hides 5 findings.");
+    folder.run("check --baseline baseline.json").exits(0).prints("The baseline hides 4 findings.");
     folder.write("src/accepted.hip", format!("{ERROR}{}", folder.read("src/accepted.hip")));
     assert_eq!(folder.places("--baseline baseline.json"), ["src/accepted.hip:1:36"]);
 }

@@ -87,6 +87,11 @@ impl Bench {
         self.growth(work, inputs::kernels(200)?.path(), inputs::kernels(2000)?.path())
     }
 
+    pub fn more_programs(&self) -> Result<Row> {
+        let work = "2,000 folders that each have a Makefile, beside 200".to_owned();
+        self.growth(work, inputs::programs(200)?.path(), inputs::programs(2000)?.path())
+    }
+
     fn growth(&self, work: String, small: &Path, large: &Path) -> Result<Row> {
         let [small, large] =
             measure::medians([small, large].map(|f| self.check(f, ".")), self.runs)?;

@@ -69,6 +69,24 @@ pub fn kernels(count: usize) -> Result<TempDir> {
     Ok(folder)
 }
 
+/// A project of many programs, each in a folder with its own Makefile. Every other one is HIP.
+pub fn programs(count: usize) -> Result<TempDir> {
+    let project = empty_project()?;
+    for number in 0..count {
+        let (compiler, header) =
+            [("nvcc", "cuda_runtime.h"), ("hipcc", "hip/hip_runtime.h")][number % 2];
+        let folder = project.path().join(format!("program{number}"));
+        fs::create_dir(&folder)?;
+        fs::write(folder.join("main.cu"), format!("#include <{header}>\n\n{}", kernel(number)))?;
+        let rules = "main: main.o\n\t$(CC) $^ -o $@\n%.o: %.cu\n\t$(CC) $(CFLAGS) -c $< -o $@\n";
+        fs::write(
+            folder.join("Makefile"),
+            format!("CC = {compiler}\nCFLAGS = -O3 -DN={number}\n{rules}"),
+        )?;
+    }
+    Ok(project)
+}
+
 fn kernel(number: usize) -> String {
     let step = |step| format!("  sum += in[(i + {step}) % n] * {number}.5f;\n");
     let steps: String = (0..LINES_PER_KERNEL - 8).map(step).collect();

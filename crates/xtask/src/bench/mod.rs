@@ -46,7 +46,7 @@ enum Benchmark {
     Open,
     /// Checking one file, beside checking its whole project
     OneFile,
-    /// Ten times the files, and one file ten times as long
+    /// Ten times the files, ten times the programs, and one file ten times as long
     Scaling,
     /// Peak memory on 20 MB of source
     Memory,
@@ -84,7 +84,9 @@ pub fn run(args: &Args) -> Result<()> {
             (Benchmark::Keystroke, ..) => vec![bench.keystroke()?],
             (Benchmark::Open, _, Some(large)) => vec![bench.first_diagnostics(large)?],
             (Benchmark::OneFile, _, Some(large)) => vec![bench.one_file(large)?],
-            (Benchmark::Scaling, ..) => vec![bench.more_files(&project)?, bench.longer_file()?],
+            (Benchmark::Scaling, ..) => {
+                vec![bench.more_files(&project)?, bench.more_programs()?, bench.longer_file()?]
+            }
             (Benchmark::Memory, ..) => vec![bench.peak_memory(&project)?],
             (Benchmark::Edits, ..) => vec![bench.many_edits()?],
             (Benchmark::Hipify | Benchmark::Open | Benchmark::OneFile, ..) => Vec::new(),

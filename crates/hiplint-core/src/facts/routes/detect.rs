@@ -5,6 +5,8 @@ use hiplint_project::build::{Mention, Standing};
 use super::by_includes::Includes;
 use crate::{Certainty, File, Route, Verdict};
 
+const FOR_AMD: &str = "compiles it for AMD";
+
 impl<'p> File<'p> {
     pub(super) fn detect(self) -> Verdict {
         let standing = self.project().builds().standing(self.id);
@@ -41,7 +43,12 @@ impl<'p> File<'p> {
         let certainty = self.certainty_of(route, &mention, is_cuda);
         let reason = match doubt(&mention).filter(|_| certainty < Certainty::Known) {
             Some(doubt) => format!("{reason}, and {doubt}"),
-            None => reason,
+            None => match &mention {
+                Mention::ForAmd { place, .. } if !reason.ends_with(FOR_AMD) => {
+                    format!("{reason}, and {place} {FOR_AMD}")
+                }
+                _ => reason,
+            },
         };
         Verdict { route, certainty, reason }
     }
@@ -62,8 +69,9 @@ impl<'p> File<'p> {
         if let Mention::ForAmd { place, is_sure, knows_cuda } = mention
             && (*is_sure || !includes.is_plainly_cuda)
         {
-            let route = if *knows_cuda { Route::Dual } else { Route::Hip };
-            return (route, format!("{place} compiles it for AMD"));
+            let route =
+                if *knows_cuda || includes.switch.is_some() { Route::Dual } else { Route::Hip };
+            return (route, format!("{place} {FOR_AMD}"));
         }
         let is_compiled =
             matches!(mention, Mention::ForBoth { is_sure: true, .. }) && !self.is_header();

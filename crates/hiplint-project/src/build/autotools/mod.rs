@@ -116,6 +116,8 @@ fn compile_programs(reader: &mut make::Reader<'_>) {
             let product = product.trim_start_matches("nodist_").trim_start_matches("dist_");
             let is_wanted = wanted.get(product).copied().unwrap_or_default();
             sources.extend(Make::variable(reader, name).only_if(is_wanted));
+        } else if name.ends_with("_HEADERS") {
+            sources.extend(Make::variable(reader, name));
         } else if name.ends_with("FLAGS") {
             let flags = Make::variable(reader, name);
             reader.pass_flags(&flags);

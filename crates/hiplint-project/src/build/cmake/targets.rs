@@ -102,7 +102,9 @@ fn set_properties(reader: &mut Reader<'_>, arguments: &[Value]) {
             }
             "COMPILE_FLAGS" | "COMPILE_OPTIONS" => {
                 reader.pass_flags(value);
-                (compiler_in(value) == Some(Vendor::Amd)).then_some(Compiler::Hip)
+                let is_hip = reader.has(Vendor::Amd)
+                    && value.words.iter().any(|word| word.text.ends_with("hip"));
+                is_hip.then_some(Compiler::Hip)
             }
             _ => None,
         };

@@ -95,7 +95,20 @@ struct Graph {
 
 pub(in crate::build) fn compile_all(reader: &mut Reader<'_>) {
     if !compile_goals(reader) {
-        compile_variables(reader);
+        return compile_variables(reader);
+    }
+    // A source that a condition puts on a list is meant for something, though we lost its track.
+    for name in reader.variables.own_names() {
+        let is_lost = |word: &Word| {
+            let is_conditional = word.site.as_ref().is_some_and(|site| site.guard.is_some());
+            let id = (is_conditional && is_source(&word.text))
+                .then(|| reader.find(&word.text))
+                .flatten();
+            id.is_some_and(|id| !reader.model.sources.contains_key(&id))
+        };
+        let listed = reader.variables.get(&name).unwrap_or_default().into_owned();
+        let lost = listed.filter(|word| is_lost(word).into()).only_if(Truth::OffByDefault);
+        reader.compile(&lost, Compiler::Other);
     }
 }
 

@@ -149,6 +149,17 @@ impl Dialect for Python {
 
 fn other_call(reader: &mut Reader<'_>, call: &Call) -> Value {
     reader.dialect.called.insert(call.name.clone());
+    // The code of a question such as `is_rocm_build()` asks the machine, and its name says what.
+    let is_question = ["is_", "has_", "use_"]
+        .iter()
+        .any(|start| call.name.trim_start_matches('_').starts_with(start));
+    if is_question
+        && call.arguments.is_empty()
+        && names::names_rocm(&call.name)
+        && names::vendor_in(&call.name).is_some()
+    {
+        return reader.probe(&call.name).into();
+    }
     let result =
         library::invoke(reader, call).unwrap_or_else(|| {
             let mut line = Value::text(&call.name);
@@ -161,16 +172,7 @@ fn other_call(reader: &mut Reader<'_>, call: &Call) -> Value {
             }
             Value::unknown()
         });
-    // A question such as `is_rocm_build()` is answered by its name, where its code cannot answer it.
-    let is_question = ["is", "has", "use"]
-        .iter()
-        .any(|start| call.name.trim_start_matches('_').starts_with(start));
-    let is_open = !matches!(result.is_there(), Truth::Yes | Truth::No);
-    match is_question && is_open && names::vendor_in(&call.name) == Some(Vendor::Amd) {
-        true => Value::truth(reader.probe(&call.name)),
-        false if result.is_unknown() => reader.by_name(&call.name),
-        false => result,
-    }
+    if result.is_unknown() { reader.by_name(&call.name) } else { result }
 }
 
 fn import(reader: &mut Reader<'_>, call: &Call) {

@@ -12,6 +12,9 @@ use crate::build::script::tree::{
     self, Action, Block, Call, Expr, Function, MAX_NESTING, Name, Statement,
 };
 
+const SIGNS_OF_SOURCES: [&str; 8] =
+    [".cu'", ".cu\"", ".hip'", ".hip\"", ".cpp", ".cc", "hipify_python", "Extension("];
+
 pub fn parse(text: &str) -> Result<Block, u32> {
     let lines = LineIndex::new(text);
     match ruff_python_parser::parse_module(text) {
@@ -103,7 +106,7 @@ fn statement(text: &str, lines: &LineIndex, statement: &Stmt, depth: usize) -> B
                     .collect(),
                 body: inner(&own.body),
                 is_macro: false,
-                is_about_sources: [".c", ".hip", "-D", "hipify", "Extension("]
+                is_about_sources: SIGNS_OF_SOURCES
                     .iter()
                     .any(|sign| text[own.range].contains(sign)),
             }))

@@ -21,7 +21,7 @@ pub struct Config {
     pub vendor: Vendor,
     /// The switches for CUDA stay on for AMD, because the project means any GPU by them.
     pub cuda_is_any_gpu: bool,
-    /// Settings that choose a vendor by their value, and the value that chooses AMD.
+    /// Settings that choose a vendor by their value, and the value that chooses this one.
     pub choices: FxHashMap<Name, Rc<str>>,
     /// A build that takes more work than this, counted in statements and words, is not followed.
     pub max_steps: usize,

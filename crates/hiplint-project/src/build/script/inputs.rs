@@ -130,9 +130,9 @@ impl<D: Dialect> Machine<'_, D> {
         if choice.text.eq_ignore_ascii_case("hcc") {
             return Some(Truth::No);
         }
-        if vendor == Vendor::Amd {
-            self.notice(&format!("{input} {}", choice.text));
-            self.choices.entry(input.clone()).or_insert_with(|| choice.text.clone());
+        self.notice(&format!("{input} {}", choice.text));
+        if word.switch().is_none() && !word.text.eq_ignore_ascii_case(&choice.text) {
+            self.choices.entry((vendor, input.clone())).or_insert_with(|| choice.text.clone());
         }
         Some((vendor == self.config.vendor).into())
     }

@@ -9,6 +9,7 @@ use super::scopes::{CACHE, Change, Layer, PARENT, Scopes};
 use super::tree::{Action, Block, Call, Function, Name, Statement};
 use super::value::{Value, Word};
 use super::{Config, Context, Script};
+use crate::Vendor;
 use crate::build::Truth;
 use crate::build::model::{Guard, Model, Place, Site};
 
@@ -41,8 +42,8 @@ pub trait Dialect: Sized {
 pub struct Reading {
     pub model: Model,
     pub steps: usize,
-    /// The settings that were seen to choose AMD by their value.
-    pub choices: FxHashMap<Name, Rc<str>>,
+    /// The settings that were seen to choose a vendor, each with the value that does so.
+    pub choices: FxHashMap<(Vendor, Name), Rc<str>>,
 }
 
 /// How control moves through the present call or file.
@@ -66,7 +67,7 @@ pub struct Machine<'p, D> {
     pub config: &'p Config,
     pub dialect: D,
     pub model: Model,
-    pub choices: FxHashMap<Name, Rc<str>>,
+    pub choices: FxHashMap<(Vendor, Name), Rc<str>>,
     pub variables: Scopes,
     pub functions: FxHashMap<Name, (Rc<Function>, Rc<Script>)>,
     /// Where relative paths start.
@@ -377,19 +378,21 @@ impl<'p, D: Dialect> Machine<'p, D> {
             *known = known.or(when);
         }
         let outer = self.guard.clone();
-        let guard = |is_else| Some(Arc::new(Guard { site: site.clone(), is_else }));
+        let guard = |is_else| Arc::new(Guard { site: site.clone(), is_else });
         self.split(
             test,
-            |machine| {
-                machine.guard = guard(false);
-                then(machine);
-            },
-            |machine| {
-                machine.guard = guard(true);
-                otherwise(machine);
-            },
+            |machine| machine.guarded(guard(false), test, then),
+            |machine| machine.guarded(guard(true), !test, otherwise),
         );
         (self.guard, self.site) = (outer, site);
+    }
+
+    fn guarded(&mut self, guard: Arc<Guard>, when: Truth, branch: impl FnOnce(&mut Self)) {
+        self.guard = Some(guard.clone());
+        branch(self);
+        if self.has_failed && when < Truth::Yes {
+            self.model.dead_ends.insert((guard.site.place.clone(), guard.is_else));
+        }
     }
 
     /// Runs what is possible of the two, and joins what they make of the variables.
@@ -443,6 +446,7 @@ impl<'p, D: Dialect> Machine<'p, D> {
                 }
                 (Some(Change::Added(own)), None) => Change::Added(own.only_if(test)),
                 (None, Some(Change::Added(other))) => Change::Added(other.only_if(!test)),
+                (Some(Change::Unset) | None, Some(Change::Unset) | None) => Change::Unset,
                 (own, other) => {
                     let [own, other] = [own, other].map(|change| self.after(&name, change));
                     self.spend(own.words.len());
@@ -455,10 +459,12 @@ impl<'p, D: Dialect> Machine<'p, D> {
     }
 
     fn after(&mut self, name: &str, change: Option<Change>) -> Value {
-        let mut before = || self.lookup(name.trim_start_matches(PARENT)).unwrap_or_default();
+        let name = name.trim_start_matches(PARENT);
+        let cached = |machine: &mut Self| machine.lookup(&format!("{CACHE}{name}"));
+        let mut before = || self.lookup(name).or_else(|| cached(self)).unwrap_or_default();
         match change {
             Some(Change::Set(value)) => value,
-            Some(Change::Unset) => Value::default(),
+            Some(Change::Unset) => cached(self).unwrap_or_default(),
             Some(Change::Added(more)) => {
                 let mut list = before();
                 list.add(more);

@@ -50,7 +50,7 @@ pub struct Function {
     pub body: Block,
     /// It runs in its caller's scope.
     pub is_macro: bool,
-    /// Its text names a source, a macro's flag or a translator, so it is worth a run uncalled.
+    /// Its text names a source, an extension or a translator, so it is worth a run uncalled.
     pub is_about_sources: bool,
 }
 

@@ -23,7 +23,7 @@ pub const ROOT: char = '\u{4}';
 pub const DEFERRED: char = '\u{5}';
 
 /// Past these, a value that keeps doubling is taken to be unknown.
-const MAX_ALTERNATIVES: usize = 4096;
+const MAX_ALTERNATIVES: usize = 256;
 const MAX_WORD_BYTES: usize = 1024;
 
 #[derive(Debug, Clone)]
@@ -200,7 +200,8 @@ impl Value {
         if self.words.is_empty() || other.words.is_empty() {
             return if self.words.is_empty() { other } else { self };
         }
-        if self.words.len() * other.words.len() > MAX_ALTERNATIVES {
+        let counts = [self.words.len(), other.words.len()];
+        if !counts.contains(&1) && counts[0] * counts[1] > MAX_ALTERNATIVES {
             return Self::unknown();
         }
         // A part that may be missing does not take the whole word with it.
