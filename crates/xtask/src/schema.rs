@@ -67,7 +67,11 @@ fn settings() -> Value {
             "For each of the project's own macros, the vendor whose build defines it.",
         ),
         ("include-paths", list(&text), "Folders in which to look for includes."),
-        ("compile-commands", text, "A compile_commands.json, whose include paths are used."),
+        (
+            "compile-commands",
+            text,
+            "A compile_commands.json, which gives include paths, routes and macros.",
+        ),
     ];
     let mut settings = json!({});
     for (key, schema, description) in entries {

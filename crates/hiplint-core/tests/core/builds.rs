@@ -277,7 +277,8 @@ fn a_build_that_never_ends_is_cut_short() {
         "CC = hipcc\nA := a.cu\n{}B = $(B) $(B)\nall: $(A) $(B) all\n",
         "A := $(A) $(A)\n".repeat(64)
     );
-    for build in [("CMakeLists.txt", recursive), ("Makefile", &doubling)] {
+    let growing = format!("A := aaaa\n{}", "A := $(subst a,$(A),$(A))\n".repeat(8));
+    for build in [("CMakeLists.txt", recursive), ("Makefile", &doubling), ("Makefile", &growing)] {
         let project = project(&[build, ("a.cu", CUDA)]);
         assert_eq!(project.check(project.paths(), None).panics, []);
         assert_ne!(project.route("a.cu").unwrap().0, NvidiaOnly);
@@ -287,7 +288,9 @@ fn a_build_that_never_ends_is_cut_short() {
 #[test]
 fn a_compilation_database_outranks_the_build_files() {
     let mut database = Database::default();
-    for (path, command) in [("a.cu", "clang++ -x hip -DSLOW -c"), ("b.cu", "nvcc -c")] {
+    for (path, command) in
+        [("a.cu", "clang++ -x hip -DSLOW -c"), ("b.cu", "g++ -I/usr/local/cuda/include -c")]
+    {
         database.add(Some(path.into()), &command.split(' ').map(String::from).collect::<Vec<_>>());
     }
     let build = "if(USE_HIP)\n add_library(b b.cu c.cu)\nelse()\n add_library(a a.cu)\nendif()";
@@ -303,4 +306,52 @@ fn a_compilation_database_outranks_the_build_files() {
     let starts: Vec<_> =
         findings.iter().map(|finding| finding.location.span.start as usize).collect();
     assert_eq!(starts, [source.find("cudaEvent_t a").unwrap()]);
+}
+
+#[test]
+fn a_source_that_reaches_amd_by_the_shell_a_copy_or_an_include_is_not_left_out() {
+    let for_cuda = "cuda: src/a.cu\n\tnvcc $<\n";
+    for rules in [
+        "hip:\n\tcd src && hipcc -c a.cu\n",
+        "hip:\n\tfor f in src/*.cu; do hipcc -c $$f; done\n",
+        "hip: out/a.hip\n\thipcc $<\nout/%.hip: src/%.cu\n\tcp $< $@\n",
+        "hip: all.hip\n\thipcc $<\n",
+    ] {
+        let (build, wrapper) = (format!("{for_cuda}{rules}"), ("all.hip", "#include \"src/a.cu\""));
+        assert_routes(&[("Makefile", &build), wrapper], &[("src/a.cu", SWITCH, Dual)]);
+    }
+}
+
+#[test]
+fn a_stray_sign_of_amd_is_no_build_for_it() {
+    let for_cuda = (
+        "CMakeLists.txt",
+        "project(a CXX CUDA)\nadd_library(a a.cu)\nadd_subdirectory(third_party/lib)\ninclude(more.cmake)",
+    );
+    for other in [
+        (
+            "third_party/lib/CMakeLists.txt",
+            "option(LIB_HIP \"\" OFF)\nif(LIB_HIP)\n find_package(hip)\nendif()",
+        ),
+        ("more.cmake", "find_package(rocm_smi QUIET)"),
+        ("more.cmake", "add_custom_target(t COMMAND echo run hipify-perl)"),
+        ("more.cmake", "add_custom_target(t COMMAND hipify-perl -examine a.cu)"),
+        ("SConstruct", "# TODO: ROCm"),
+        ("try_hipify.sh", "echo TODO"),
+        ("sample/Makefile", "hello: hello.cpp\n\thipcc $<"),
+    ] {
+        let project = project(&[for_cuda, other, ("a.cu", CUDA), ("sample/hello.cpp", HIP)]);
+        let verdict = project.file("a.cu").unwrap().verdict();
+        assert_eq!((verdict.route, verdict.certainty), (Cuda, Certainty::Known), "{other:?}");
+    }
+}
+
+#[test]
+fn a_file_that_is_listed_and_not_compiled_is_not_known_to_reach_amd() {
+    let property = "project(a HIP)\nadd_library(a a.hip b.cpp)\nset_source_files_properties(b.cpp PROPERTIES HEADER_FILE_ONLY ON)";
+    for build in [("Makefile", "a: a.hip b.cpp\n\thipcc $< -o $@"), ("CMakeLists.txt", property)] {
+        let project = project(&[build, ("a.hip", ""), ("b.cpp", SWITCH)]);
+        assert_eq!(project.file("a.hip").unwrap().certainty(), Certainty::Known);
+        assert_eq!(project.file("b.cpp").unwrap().certainty(), Certainty::Inferred);
+    }
 }

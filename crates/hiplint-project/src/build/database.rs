@@ -7,6 +7,7 @@ use hiplint_mappings::vendors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::Compiler;
+use super::names;
 use crate::{FilePath, Vendor};
 
 /// Each macro on a command line, and whether it is set to something other than 0.
@@ -53,6 +54,16 @@ impl Database {
         });
         let vendor =
             by_language.or_else(|| arguments.iter().find_map(|own| vendors::compiler_of(own)));
+        // A host compiler that is shown CUDA's headers, and not HIP's, builds a part for NVIDIA.
+        let toolkits: Vec<Vendor> = operands("-I")
+            .chain(operands("-isystem"))
+            .filter(|folder| folder.ends_with("include"))
+            .filter_map(names::vendor_in)
+            .collect();
+        let is_for_cuda = toolkits.contains(&Vendor::Nvidia)
+            && !toolkits.contains(&Vendor::Amd)
+            && !defines.contains_key("__HIP_PLATFORM_AMD__");
+        let vendor = vendor.or(is_for_cuda.then_some(Vendor::Nvidia));
         // hipcc is a wrapper of nvcc there.
         let vendor = if defines.contains_key("__HIP_PLATFORM_NVIDIA__") {
             Some(Vendor::Nvidia)

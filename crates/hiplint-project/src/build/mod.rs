@@ -75,10 +75,28 @@ impl Builds {
                 .chain(only_for_amd)
                 .for_each(|&id| by_source.entry(id).or_default().push(at));
         }
-        let own_amd_build = roots
-            .iter()
-            .position(|root| root.for_amd.is_some() && !paths::is_foreign(&root.folder, ""));
-        Self { listing, database, roots, by_folder, by_source, own_amd_build }
+        let mut builds =
+            Self { listing, database, roots, by_folder, by_source, own_amd_build: None };
+        builds.own_amd_build = builds.roots.iter().position(|root| builds.speaks_for_project(root));
+        builds
+    }
+
+    /// Whether it is a build for AMD of the project itself. One of code that the project carries is
+    /// not, and nor is that of a sample inside a build that knows only CUDA.
+    fn speaks_for_project(&self, root: &Root) -> bool {
+        let is_for_cuda = |&at: &usize| {
+            let Root { nvidia, amd, .. } = &self.roots[at];
+            nvidia.names_nvidia.is_some() && nvidia.names_amd.is_none() && amd.names_amd.is_none()
+        };
+        let is_sample = || {
+            let mut outer = paths::ancestors(&root.folder)
+                .skip(1)
+                .filter_map(|folder| self.by_folder.get(folder));
+            let is_inside = |&id: &FileId| paths::is_within(self.listing.path(id), &root.folder);
+            outer.any(|roots| roots.iter().all(is_for_cuda))
+                && root.amd.sources.keys().all(is_inside)
+        };
+        root.is_for_amd_from("") && !is_sample()
     }
 
     /// The builds whose folders hold the file, innermost first.
@@ -110,7 +128,9 @@ impl Builds {
     pub fn has_amd_build(&self, id: FileId) -> bool {
         self.database.is_for_amd
             || self.own_amd_build.is_some()
-            || self.around(id).any(|root| root.for_amd.is_some())
+            || self
+                .around(id)
+                .any(|root| root.is_for_amd_from(paths::folder_of(self.listing.path(id))))
     }
 
     /// `None` if no build that bears on the file defines the macro.

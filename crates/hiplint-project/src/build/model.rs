@@ -115,6 +115,8 @@ pub(super) struct Model {
     /// The first statement that looks for each vendor's platform, or asks about it.
     pub names_amd: Option<Place>,
     pub names_nvidia: Option<Place>,
+    /// What it names of AMD's is the platform or a library, and not just a tool or a detail.
+    pub names_platform: bool,
     /// It looks for a part of ROCm, which is more than to ask whether that is wanted.
     pub seeks_amd: bool,
     pub uses_torch: bool,

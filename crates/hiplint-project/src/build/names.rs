@@ -99,6 +99,8 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
     }
     let subject = match (only_vendor(&words), vendors::product(last)) {
         (Some(_), Some(product)) => Subject::Whole(product),
+        // `IS_HIP_EXTENSION` and `is_rocm_pytorch` ask which platform it is.
+        (Some(vendor), None) if words[0] == "IS" => Subject::Whole(Product::Platform(vendor)),
         (Some(vendor), None) => Subject::Detail(vendor),
         (None, _) if platform::names_other_platform(last) => Subject::OtherPlatform,
         (None, _) => return None,

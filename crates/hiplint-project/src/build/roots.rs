@@ -1,6 +1,7 @@
 //! Finds a project's builds, and reads each of them for both vendors.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +12,7 @@ use super::{Truth, autotools, bazel, cmake, make, meson, names, python};
 use crate::{FileKind, FilePath, MAP_NAME, Vendor, paths};
 
 /// The work that one reading of a build may take, counted in statements and words.
-const MAX_STEPS: usize = 20_000_000;
+const MAX_STEPS: usize = 5_000_000;
 /// Builds inside another often go through all of that one again, so they share an allowance:
 /// this much, and this much more for each of them.
 const SHARED_STEPS: usize = 1_000_000;
@@ -27,6 +28,8 @@ pub(super) struct Root {
     pub for_amd: Option<Place>,
     /// How likely an entry of the build for AMD has to be to count as sure.
     pub usual: Truth,
+    /// With its default options, the build for AMD compiles HIP.
+    pub has_usual_hip: bool,
     /// It is a part of a build that we did not see enter it, so its conditions are not known.
     pub is_fragment: bool,
 }
@@ -194,7 +197,7 @@ fn unread(path: &FilePath) -> Reading {
 fn run_by_hand(context: &Context<'_>, path: &FilePath, roots: &[Root]) -> Option<Root> {
     let text = context.read(path)?;
     let place = Place { path: path.clone(), line: 0 };
-    let tool = translator_in_script(&text).flatten();
+    let tool = translator_in_script(&text)?;
     let translation = Translation {
         tool,
         place: place.clone(),
@@ -210,11 +213,41 @@ fn run_by_hand(context: &Context<'_>, path: &FilePath, roots: &[Root]) -> Option
         amd: Model { translation: Some(translation), is_open: true, ..Model::default() },
         for_amd: Some(place),
         usual: Truth::OnByDefault,
+        has_usual_hip: false,
         is_fragment: false,
     })
 }
 
+/// Where a build provides for AMD, if it gets through and does anything for it.
+fn provision_for_amd(context: &Context<'_>, nvidia: &Model, amd: &Model) -> Option<Place> {
+    let is_code = |line: &&str| !line.trim_start().starts_with(['#', '-']);
+    let names_rocm = |text: Arc<str>| text.lines().filter(is_code).any(names::names_rocm);
+    let mut unread = amd.unfollowed.iter().map(|(_, place)| place);
+    let place = amd
+        .names_amd
+        .as_ref()
+        .or_else(|| unread.find(|own| context.read(&own.path).is_some_and(names_rocm)))?;
+
+    let has_hip =
+        amd.sources.values().any(|own| own.compiler == Compiler::Hip) || amd.translation.is_some();
+    let gets_through = amd.failure.is_none() || amd.seeks_amd || has_hip;
+    let lacks_extension = nvidia.extension.is_some() && amd.extension.is_none() && !has_hip;
+    // To look for one of ROCm's tools is not yet to build for it.
+    let has_effect = amd.compiles_hip()
+        || amd.names_platform
+        || !amd.unfollowed.is_empty()
+        || amd.sources.keys().any(|id| !nvidia.sources.contains_key(id));
+    (gets_through && has_effect && !lacks_extension).then(|| place.clone())
+}
+
 impl Root {
+    /// Whether it provides for AMD in a file that is not other people's, as seen from `folder`.
+    pub fn is_for_amd_from(&self, folder: &str) -> bool {
+        self.for_amd
+            .as_ref()
+            .is_some_and(|place| !paths::is_foreign(paths::folder_of(&place.path), folder))
+    }
+
     /// Also gives the steps that it took.
     fn read(
         context: &Context<'_>,
@@ -245,24 +278,24 @@ impl Root {
         // What stops both builds alike has been misread.
         amd.failure.take_if(|own| nvidia.failure.as_ref() == Some(own));
         // Some projects have their HIP build inside the branch for CUDA.
-        if nvidia.names_amd.is_some() && !amd.compiles_hip() && nvidia.goes_beyond(&amd) {
+        let may_be_inside = nvidia.names_amd.is_some() && nvidia.extension.is_none();
+        if may_be_inside && !amd.compiles_hip() && nvidia.goes_beyond(&amd) {
             let wider = settle(Vendor::Amd, true)?;
             let is_better = wider.compiles_hip() || amd.names_amd.is_none();
             if is_better && wider.failure.is_none() {
                 amd = wider;
             }
         }
-        let names_rocm =
-            |own: &&Place| context.read(&own.path).is_some_and(|text| names::names_rocm(&text));
-        let in_unread_text = amd.unfollowed.iter().map(|(_, place)| place).find(names_rocm);
-        let has_hip = amd.sources.values().any(|own| own.compiler == Compiler::Hip);
-        let gets_through =
-            amd.failure.is_none() || amd.seeks_amd || has_hip || amd.translation.is_some();
-        let lacks_extension =
-            nvidia.extension.is_some() && !amd.compiles_hip() && amd.extension.is_none();
-        let gets_through = gets_through && !lacks_extension;
-        let for_amd = amd.names_amd.as_ref().or(in_unread_text).filter(|_| gets_through).cloned();
-        let (path, folder, usual) = (path.clone(), folder.to_owned(), amd.usual());
-        Some((Self { path, folder, nvidia, amd, for_amd, usual, is_fragment: false }, steps))
+        let for_amd = provision_for_amd(context, &nvidia, &amd);
+        let has_usual_hip = amd
+            .sources
+            .values()
+            .any(|own| own.compiler >= Compiler::Torch && own.when >= Truth::Maybe);
+        let (path, folder, usual) =
+            (path.clone(), folder.to_owned(), amd.usual().max(nvidia.usual()));
+        Some((
+            Self { path, folder, nvidia, amd, for_amd, usual, has_usual_hip, is_fragment: false },
+            steps,
+        ))
     }
 }

@@ -67,6 +67,19 @@ impl Root {
         entry.when >= usual && !self.is_fragment && self.amd.failure.is_none()
     }
 
+    /// Whether the build for AMD alone compiles a generated source that is named after this one.
+    fn has_copy_of(&self, path: &str) -> bool {
+        let stem = model::stem(path);
+        self.amd.generated.contains(&stem) && !self.nvidia.generated.contains(&stem)
+    }
+
+    /// Whether the build for AMD leaves out what the one for NVIDIA does. If all of its HIP is off
+    /// by default, the option for AMD is one that we did not recognise.
+    fn is_off_for_amd(&self, on_amd: Truth, for_nvidia: &Entry) -> bool {
+        on_amd == Truth::No
+            || (on_amd == Truth::OffByDefault && for_nvidia.when.is_usual() && self.has_usual_hip)
+    }
+
     /// Whether the build for AMD comes to an extension and gives up there, for want of nvcc. Nobody
     /// has chosen to leave that one out: it is not ported yet.
     fn gives_up_on(&self, entry: &Entry) -> bool {
@@ -121,13 +134,8 @@ impl Builds {
         Some(match command.compiler {
             Compiler::Cuda => Standing::Settled(Verdict::known(
                 Route::NvidiaOnly,
-                format!("{place} compiles it as CUDA"),
+                format!("{place} compiles it for CUDA"),
             )),
-            Compiler::Other
-                if database.commands.values().any(|own| own.compiler == Compiler::Cuda) =>
-            {
-                Standing::Open(Mention::ForBoth { place, is_sure: false })
-            }
             _ => Standing::Open(Mention::ForAmd { place, is_sure: true, knows_cuda }),
         })
     }
@@ -152,19 +160,18 @@ impl Builds {
             let entry =
                 root.nvidia.sources.get(&id).filter(|own| own.compiler.serves(Vendor::Nvidia))?;
             let on_amd = root.amd.sources.get(&id).filter(|own| own.compiler.serves(Vendor::Amd));
-            let is_off =
-                on_amd.is_none_or(|own| own.when == Truth::OffByDefault && entry.when.is_usual());
+            let is_off = on_amd.is_none_or(|own| root.is_off_for_amd(own.when, entry));
             let is_kept = |(is_sure, other): (bool, &Entry)| {
                 let is_other = on_amd.is_none_or(|own| !std::ptr::eq(own, other));
                 is_other && (is_sure || other.compiler >= Compiler::Torch)
             };
-            let has_copy = root.amd.generated.contains(&model::stem(self.listing.path(id)))
-                && (root.amd.translation.is_some() || root.amd.extension.is_some());
+            let has_copy = root.has_copy_of(self.listing.path(id));
             let is_translated =
                 root.amd.translation.as_ref().is_some_and(|own| own.sources.contains(&id));
             let has_no_place = entry.compiler == Compiler::Other
                 && !root.amd.sources.contains_key(&id)
-                && for_amd.is_none();
+                && for_amd.is_none()
+                && !self.around(id).any(|other| other.for_amd.is_some() && other.amd.is_open);
             let is_known = (root.for_amd.is_some() || has_no_place)
                 && self.unfollowed_in(root, id).is_none()
                 && !root.gives_up_on(entry);
@@ -234,8 +241,7 @@ impl Builds {
             let on_amd = Truth::any(
                 roots.clone().filter_map(|root| Some(root.amd.folders.get(folder)?.when)),
             );
-            let is_off =
-                on_amd == Truth::No || (on_amd == Truth::OffByDefault && entry.when.is_usual());
+            let is_off = root.is_off_for_amd(on_amd, entry);
             is_off.then(|| root.why_not_for_amd(entry, &format!("enters {folder}")))
         })
     }
@@ -273,7 +279,7 @@ impl Builds {
             |root: &Root| self.listing_it(id).any(|other| other.folder != root.folder);
         self.concerned(id).find_map(|root| {
             let entry = root.amd.sources.get(&id);
-            let has_copy = root.amd.generated.contains(&model::stem(path));
+            let has_copy = root.has_copy_of(path);
             if let Some(own) = &root.amd.translation {
                 let is_named = own.sources.contains(&id);
                 let is_near = paths::is_within(path, &root.folder) || entry.is_some();
@@ -331,6 +337,12 @@ impl Builds {
         }
         if let Some(place) = self.concerned(id).find_map(|root| self.unfollowed_in(root, id)) {
             return Mention::Unfollowed(place.clone());
+        }
+        let has_copy = |root: &&Root| root.has_copy_of(self.listing.path(id));
+        if let Some(place) =
+            self.listing_it(id).filter(has_copy).find_map(|root| root.for_amd.clone())
+        {
+            return Mention::ForAmd { place, is_sure: false, knows_cuda: true };
         }
         let elsewhere =
             self.listing_it(id).filter_map(|root| Some((root, root.nvidia.sources.get(&id)?)));

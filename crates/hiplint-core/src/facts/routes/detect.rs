@@ -9,7 +9,7 @@ const FOR_AMD: &str = "compiles it for AMD";
 
 impl<'p> File<'p> {
     pub(super) fn detect(self) -> Verdict {
-        let standing = self.project().builds().standing(self.id);
+        let standing = self.standing();
         let as_written = match self.has_extension(&["hip"]) {
             true => Some("it is a .hip file"),
             false => self.is_generated_copy().then_some("hipify generated it"),
@@ -51,6 +51,28 @@ impl<'p> File<'p> {
             },
         };
         Verdict { route, certainty, reason }
+    }
+
+    /// A source that is kept from AMD still gets there if one that is compiled for AMD includes it.
+    fn standing(self) -> Standing {
+        let builds = self.project().builds();
+        let own = builds.standing(self.id);
+        let is_out = matches!(
+            &own,
+            Standing::Settled(Verdict { route: Route::NvidiaOnly, .. })
+                | Standing::Open(Mention::ElsewhereOnly { .. })
+        );
+        let always_includes = |source: &Self| {
+            source.includes().any(|(include, file)| file == Some(self) && !include.is_conditional)
+        };
+        let wrapper = || {
+            let wrappers =
+                self.includers().filter(|file| !file.is_header()).filter(always_includes);
+            wrappers
+                .map(|source| builds.standing(source.id))
+                .find(|own| matches!(own, Standing::Open(Mention::ForAmd { .. })))
+        };
+        (is_out && !self.is_header() && self.has_amd_build()).then(wrapper).flatten().unwrap_or(own)
     }
 
     fn route_by(self, includes: &Includes<'p>, mention: &Mention) -> (Route, String) {
@@ -103,6 +125,9 @@ impl<'p> File<'p> {
                     _ => (Route::Dual, reason),
                 };
             }
+            None if is_compiled && includes.is_plainly_cuda && !self.has_extension(&["cu"]) => {
+                (Route::Dual, "it includes CUDA's headers unconditionally")
+            }
             None => (Route::Cuda, "nothing builds it with HIP"),
         };
         (route, reason.to_owned())
@@ -120,6 +145,10 @@ impl<'p> File<'p> {
             return if is_inferred { Certainty::Inferred } else { Certainty::Known };
         }
         match (mention, route) {
+            // In a project that builds, this is likelier a condition that we missed than a fault.
+            (Mention::ForBoth { .. }, Route::Dual) if is_cuda && !self.has_extension(&["cu"]) => {
+                Certainty::Inferred
+            }
             (Mention::ForBoth { is_sure: true, .. } | Mention::Unfollowed(_), Route::Cuda) => {
                 Certainty::Inferred
             }

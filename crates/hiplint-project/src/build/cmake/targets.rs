@@ -22,6 +22,7 @@ pub(super) struct Targets {
     made: FxHashMap<Rc<str>, (Truth, Vec<FileId>)>,
     /// The languages that sources are set to.
     languages: FxHashMap<FileId, Compiler>,
+    not_compiled: FxHashSet<FileId>,
     /// The targets whose C++ is compiled as HIP.
     as_hip: FxHashSet<Rc<str>>,
     /// The C++ compiler is HIP's.
@@ -95,6 +96,17 @@ fn set_properties(reader: &mut Reader<'_>, arguments: &[Value]) {
         let language = match property.likeliest() {
             "LANGUAGE" if value.is_unknown() => None,
             "LANGUAGE" => Some(Compiler::of(names::vendor_in(value.likeliest()))),
+            "HEADER_FILE_ONLY"
+                if value
+                    .any(|word| (word.flag() == Some(true)).into())
+                    .and(reader.reach())
+                    .is_usual() =>
+            {
+                let files: Vec<_> =
+                    subjects.words.iter().filter_map(|word| reader.find(&word.text)).collect();
+                reader.dialect.targets.not_compiled.extend(files);
+                None
+            }
             "HIP_SOURCE_PROPERTY_FORMAT" => Some(Compiler::Hip),
             "COMPILE_DEFINITIONS" => {
                 reader.define_all(value);
@@ -150,7 +162,8 @@ pub(super) fn run_commands(reader: &mut Reader<'_>, words: &Value) {
 
 /// Gives each source the compiler that its properties and its target choose.
 pub(super) fn finish(reader: &mut Reader<'_>) {
-    let Targets { made, languages, as_hip, is_all_hip } = &reader.dialect.targets;
+    let Targets { made, languages, not_compiled, as_hip, is_all_hip } = &reader.dialect.targets;
+    reader.model.sources.retain(|id, _| !not_compiled.contains(id));
     let of_hip_targets = as_hip.iter().filter_map(|name| made.get(name)).flat_map(|(_, own)| own);
     let of_hip_targets: FxHashSet<FileId> = of_hip_targets.copied().collect();
     for (id, entry) in &mut reader.model.sources {

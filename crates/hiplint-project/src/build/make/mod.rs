@@ -59,6 +59,7 @@ impl Dialect for Make {
         let Some(value) = reader.lookup(name) else {
             return match &**name {
                 "CURDIR" | "PWD" => Value::folder(&reader.folder),
+                "<" | "^" | "+" | "?" | "*" => Value::text(&format!("${name}")),
                 "MAKEFILE_LIST" => Value::folder(&reader.script.path),
                 "MAKE" | "CC" | "CXX" => {
                     reader.input(name, Value::text(&name.to_ascii_lowercase()))

@@ -12,8 +12,8 @@ use crate::build::script::tree::Call;
 use crate::build::script::value::{Value, Word, rooted};
 use crate::build::script::{Dialect, compiler_in};
 use crate::build::{Truth, names};
-use crate::paths;
 use crate::sources::is_source;
+use crate::{Vendor, paths};
 
 /// How many pattern rules may lie between a target and its source.
 const MAX_CHAIN: usize = 3;
@@ -79,6 +79,8 @@ pub(super) fn add_flags(reader: &mut Reader<'_>, call: &Rc<Call>) {
 struct Step {
     compiler: Option<Compiler>,
     translates: bool,
+    /// How many of the rule's prerequisites it takes, through `$<` or `$^`.
+    prerequisites: usize,
     /// The sources that it names outright.
     sources: Value,
 }
@@ -237,9 +239,29 @@ impl Graph {
             if matches!(program, "echo" | "printf" | "rm" | "cp" | "install") {
                 continue;
             }
-            step.translates |= reader.run_tool(&line);
+            let translates = reader.run_tool(&line);
+            step.translates |= translates;
+            let has = |signs: &[&str]| {
+                line.words.iter().any(|word| signs.iter().any(|sign| word.text.contains(sign)))
+            };
+            let taken =
+                if has(&["$^", "$+", "$?"]) { usize::MAX } else { usize::from(has(&["$<", "$*"])) };
+            step.prerequisites = step.prerequisites.max(taken);
             enter_folders(reader, &line);
             let vendor = compiler_in(&line);
+            // The shell chooses the files, and which ones cannot be told.
+            let is_shell = |word: &Word| {
+                &*word.text == "cd"
+                    || word.text.contains("$(")
+                    || word.text.contains("${")
+                    || &*word.text == "for"
+            };
+            if is_used
+                && (translates || vendor == Some(Vendor::Amd))
+                && line.words.iter().any(is_shell)
+            {
+                reader.model.unfollowed.push((reader.folder.clone(), rule.site.place.clone()));
+            }
             let compiles = |word: &Word| is_compiler(word) || &*word.text == "-c";
             if vendor.is_some() || line.words.iter().take(12).any(compiles) {
                 let compiler = Compiler::of(vendor);
@@ -298,9 +320,11 @@ impl Graph {
         };
         reader.spend(8 * prerequisites.words.len());
         for at in recipes {
-            let Step { compiler, translates, sources } = self.step(reader, at, true);
+            let Step { compiler, translates, prerequisites: taken, sources } =
+                self.step(reader, at, true);
             reader.site = self.rules[at].site.clone();
-            let mut inputs = prerequisites.clone().filter(|word| is_source(&word.text).into());
+            let given = prerequisites.words.iter().filter(|word| is_source(&word.text));
+            let mut inputs: Value = given.take(taken).cloned().collect();
             inputs.extend(sources.only_if(target.when));
             let inputs = self.located(reader, inputs).only_if(self.rules[at].when);
             if translates {

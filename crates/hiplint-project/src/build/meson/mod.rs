@@ -174,6 +174,13 @@ fn answer(reader: &mut Reader<'_>, call: &Call, receiver: Value, arguments: Vec<
             Value::text("dependency")
         }
         "generator" => flat(&[first, reader.keyword(call, "arguments").unwrap_or_default()]),
+        "configure_file" => {
+            let [input, output] =
+                ["input", "output"].map(|name| reader.keyword(call, name).unwrap_or_default());
+            let name = paths::file_name(input.likeliest());
+            let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+            output.map(|output| output.replace("@BASENAME@", stem).replace("@PLAINNAME@", name))
+        }
         "files" => reader.absolute(&flat(&arguments)),
         "join_paths" => arguments.into_iter().fold(Value::default(), Value::join),
         "current_source_dir" => Value::folder(&reader.folder),

@@ -8,9 +8,10 @@ use hiplint_mappings::vendors::Product;
 use super::tree::Name;
 use super::value::{HOLE, Value, Word};
 use super::{Dialect, Machine};
-use crate::Vendor;
 use crate::build::Truth;
+use crate::build::model::Place;
 use crate::build::names::{self, Meaning, Subject};
+use crate::{Vendor, paths};
 
 impl<D: Dialect> Machine<'_, D> {
     /// Whether the machine has this vendor's platform.
@@ -26,7 +27,13 @@ impl<D: Dialect> Machine<'_, D> {
             Vendor::Amd if names::names_rocm(text) => &mut self.model.names_amd,
             Vendor::Amd => return Some(vendor),
         };
-        named.get_or_insert_with(|| self.site.place.clone());
+        // The project's own word counts before that of code which it carries.
+        let is_foreign = |place: &Place| paths::is_foreign(paths::folder_of(&place.path), "");
+        if named.as_ref().is_none_or(|known| is_foreign(known) && !is_foreign(&self.site.place)) {
+            *named = Some(self.site.place.clone());
+        }
+        self.model.names_platform |=
+            vendor == Vendor::Amd && (!names::is_detail(text) || text.contains(['/', '.']));
         Some(vendor)
     }
 
@@ -47,11 +54,10 @@ impl<D: Dialect> Machine<'_, D> {
             {
                 return None;
             }
-            Subject::Whole(Product::Platform(vendor)) => {
+            Subject::Whole(product) => {
                 self.notice(name);
-                self.has(vendor)
+                self.has(product.vendor())
             }
-            Subject::Whole(Product::Library(vendor)) if !self.has(vendor) => false,
             // Builds for AMD share the options of the CUDA code that they compile.
             Subject::Detail(vendor) if !self.has(vendor) && !is_declared && !is_negated => false,
             Subject::OtherPlatform if !is_declared => false,

@@ -449,7 +449,8 @@ impl<'p, D: Dialect> Machine<'p, D> {
                 (Some(Change::Unset) | None, Some(Change::Unset) | None) => Change::Unset,
                 (own, other) => {
                     let [own, other] = [own, other].map(|change| self.after(&name, change));
-                    self.spend(own.words.len());
+                    self.spend(4 * (own.words.len() + other.words.len()));
+
                     Change::Set(Value::select(test, own, other))
                 }
             };

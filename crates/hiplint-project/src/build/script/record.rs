@@ -7,7 +7,7 @@ use super::{Dialect, Machine};
 use crate::build::Truth;
 use crate::build::model::{self, Compiler, Entry, Translation};
 use crate::sources::is_source;
-use crate::{Route, Vendor, paths};
+use crate::{FileId, Route, Vendor, paths};
 
 fn tokens(value: &Value) -> impl Iterator<Item = (&str, &Word)> {
     value.words.iter().flat_map(|word| {
@@ -80,10 +80,22 @@ impl<D: Dialect> Machine<'_, D> {
                 .or_else(|| is_adrift.then(|| self.find_by_end(&word.text))?)
             {
                 Some(id) => self.model.add_source(id, entry, self.config.vendor),
+                None if !compiler.serves(self.config.vendor) => {}
                 None if paths::file_name(&word.text).contains(HOLE) => self.model.is_open = true,
-                None => drop(self.model.generated.insert(model::stem(&word.text))),
+                None => {
+                    match self.original_of(&word.text).filter(|_| compiler >= Compiler::Torch) {
+                        Some(id) => self.model.add_source(id, entry, self.config.vendor),
+                        None => drop(self.model.generated.insert(model::stem(&word.text))),
+                    }
+                }
             }
         }
+    }
+
+    /// The source beside a missing one that differs from it only by its extension.
+    fn original_of(&self, copy: &str) -> Option<FileId> {
+        let (stem, _) = copy.rsplit_once('.')?;
+        ["cu", "cpp"].iter().find_map(|extension| self.find(&format!("{stem}.{extension}")))
     }
 
     pub fn enter_folder(&mut self, folder: &str, when: Truth) {
@@ -144,7 +156,11 @@ impl<D: Dialect> Machine<'_, D> {
     /// The build runs this command line. Returns whether it translates CUDA.
     pub fn run_tool(&mut self, command: &Value) -> bool {
         let mut found = None;
-        for (token, _) in tokens(command).filter(|(token, _)| !token.starts_with('-')) {
+        if tokens(command).any(|(token, _)| token.starts_with('-') && token.ends_with("-examine")) {
+            return false;
+        }
+        let run = tokens(command).take_while(|(token, _)| *token != "echo");
+        for (token, _) in run.filter(|(token, _)| !token.starts_with('-')) {
             // A `setup.py` is a build of its own.
             let is_script = paths::has_extension(token, &["sh", "bash", "py", "pl", "cmake"])
                 && !token.ends_with("setup.py");

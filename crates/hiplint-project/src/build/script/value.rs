@@ -23,7 +23,7 @@ pub const ROOT: char = '\u{4}';
 pub const DEFERRED: char = '\u{5}';
 
 /// Past these, a value that keeps doubling is taken to be unknown.
-const MAX_ALTERNATIVES: usize = 256;
+const MAX_ALTERNATIVES: usize = 64;
 const MAX_WORD_BYTES: usize = 1024;
 
 #[derive(Debug, Clone)]
@@ -159,7 +159,12 @@ impl Value {
     pub fn map(&self, mut change: impl FnMut(&str) -> String) -> Self {
         let changed = |word: &Word| match word.is_hole() {
             true => word.clone(),
-            false => word.with_text(change(&word.text)),
+            false => match change(&word.text) {
+                text if text.len() > MAX_WORD_BYTES.max(word.text.len()) => {
+                    word.with_text(HOLE.to_string())
+                }
+                text => word.with_text(text),
+            },
         };
         Self { is_list: self.is_list, ..self.words.iter().map(changed).collect() }
     }
@@ -201,7 +206,9 @@ impl Value {
             return if self.words.is_empty() { other } else { self };
         }
         let counts = [self.words.len(), other.words.len()];
-        if !counts.contains(&1) && counts[0] * counts[1] > MAX_ALTERNATIVES {
+        // One word before or after a long list is usual for files, and not for flags.
+        let is_list = counts.contains(&1) && !self.words[0].text.starts_with('-');
+        if !is_list && counts[0] * counts[1] > MAX_ALTERNATIVES {
             return Self::unknown();
         }
         // A part that may be missing does not take the whole word with it.
