@@ -120,7 +120,7 @@ pub fn cuda_version_value(name: &str, release: Version) -> Option<i64> {
 
 /// Whether a word of a macro's name, in capitals, names AMD's platform.
 pub fn names_amd(word: &str) -> bool {
-    matches!(word, "HIP" | "ROCM" | "AMD" | "HIPCC" | "HCC" | "AMDGPU" | "AMDGCN")
+    matches!(word, "HIP" | "ROCM" | "ROCR" | "AMD" | "HIPCC" | "HCC" | "AMDGPU" | "AMDGCN")
 }
 
 /// Whether a word of a macro's name names NVIDIA's platform, and not just GPUs in general.

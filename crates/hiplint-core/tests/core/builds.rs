@@ -355,3 +355,19 @@ fn a_file_that_is_listed_and_not_compiled_is_not_known_to_reach_amd() {
         assert_eq!(project.file("b.cpp").unwrap().certainty(), Certainty::Inferred);
     }
 }
+
+#[test]
+fn a_source_with_a_target_for_each_vendor_is_shared() {
+    let build = "cc_library(name = 'green', srcs = ['a.cc'], deps = ['@local_config_cuda//:headers'])\n\
+                 cc_library(name = 'red', srcs = ['a.cc'], deps = ['@local_config_rocm//:headers'])";
+    let by_path = "#if RED\n#include \"rocm/include/hip/hip_runtime.h\"\n#endif";
+    assert_routes(&[("BUILD", build)], &[("a.cc", "", Dual), ("b.cc", by_path, Dual)]);
+}
+
+#[test]
+fn configure_may_define_a_macro_as_0_for_amd() {
+    let configure = "AC_CHECK_LIB([amdhip64], [hipFree])\nAC_CHECK_LIB([cudart], [cudaFree], [green=1], [green=0])\n\
+                     AC_DEFINE_UNQUOTED([GREEN], [$green], [CUDA])";
+    let source = "#if GREEN\ncudaEvent_t a;\n#endif\ncudaEvent_t b;";
+    assert_eq!(reported(&[("configure.ac", configure), ("a.hip", source)], "a.hip"), [4]);
+}

@@ -79,7 +79,9 @@ impl File<'_> {
         *self.layout().vendor_includes.get_or_init(|| {
             let mut found = VendorIncludes::default();
             for (include, _) in self.includes().filter(|(_, own)| own.is_none()) {
+                // Bazel names a toolkit's header by its path in the workspace.
                 let name = self.header_name(include);
+                let name = name.rsplit_once("/include/").map_or(name, |(_, name)| name);
                 // The rest of AMD's headers serve tools as well as kernels.
                 let is_hip = (name.starts_with("hip") || name.starts_with('r'))
                     && !name.starts_with("roctracer")

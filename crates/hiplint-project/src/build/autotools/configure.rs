@@ -162,8 +162,11 @@ fn expand(reader: &mut Reader<'_>, name: &str, arguments: &[Argument<'_>]) {
         "AC_CACHE_CHECK" | "AC_CACHE_VAL" => run(reader, arguments.last()),
         "AC_MSG_ERROR" | "AC_MSG_FAILURE" => reader.fail(),
         "AC_DEFINE" | "AC_DEFINE_UNQUOTED" => {
-            let is_plain = !text(1).contains('$') && text(1) != "0";
-            reader.define(text(0), if is_plain { Truth::Yes } else { Truth::Maybe });
+            // Projects that test such a macro with `#if` set it to 0 where the thing is missing.
+            let value = reader.evaluate(&shell::word(text(1)));
+            let is_set = value.any(|word| word.flag().map_or(Truth::Maybe, Truth::from));
+            let is_fixed = !text(1).contains('$');
+            reader.define(text(0), if is_fixed && text(1) != "0" { Truth::Yes } else { is_set });
         }
         "AC_SUBST" if arguments.len() > 1 => {
             let value = reader.evaluate(&shell::word(text(1)));

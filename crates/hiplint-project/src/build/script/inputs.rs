@@ -32,8 +32,9 @@ impl<D: Dialect> Machine<'_, D> {
         if named.as_ref().is_none_or(|known| is_foreign(known) && !is_foreign(&self.site.place)) {
             *named = Some(self.site.place.clone());
         }
+        let is_whole = |name: &str| names::vendor_in(name).is_some() && !names::is_detail(name);
         self.model.names_platform |=
-            vendor == Vendor::Amd && (!names::is_detail(text) || text.contains(['/', '.']));
+            vendor == Vendor::Amd && text.split([' ', '/', '.']).any(is_whole);
         Some(vendor)
     }
 
