@@ -357,11 +357,19 @@ fn a_file_that_is_listed_and_not_compiled_is_not_known_to_reach_amd() {
 }
 
 #[test]
-fn a_source_with_a_target_for_each_vendor_is_shared() {
-    let build = "cc_library(name = 'green', srcs = ['a.cc'], deps = ['@local_config_cuda//:headers'])\n\
-                 cc_library(name = 'red', srcs = ['a.cc'], deps = ['@local_config_rocm//:headers'])";
+fn a_toolkits_header_may_be_named_by_its_path_in_the_workspace() {
     let by_path = "#if RED\n#include \"rocm/include/hip/hip_runtime.h\"\n#endif";
-    assert_routes(&[("BUILD", build)], &[("a.cc", "", Dual), ("b.cc", by_path, Dual)]);
+    assert_routes(&[], &[("a.cc", by_path, Dual)]);
+}
+
+#[test]
+fn cuda_means_nvidia_where_amd_has_sources_of_its_own() {
+    let build = "if(WITH_CUDA)\n if(WITH_HIP)\n hip_add_library(both both.cpp)\n endif()\n add_library(n green.cpp)\nendif()\n\
+                 if(WITH_HIP)\n add_library(a red.cpp)\nendif()";
+    assert_routes(
+        &[("CMakeLists.txt", build), ("both.cpp", "")],
+        &[("green.cpp", CUDA, NvidiaOnly), ("red.cpp", HIP, Hip)],
+    );
 }
 
 #[test]

@@ -159,6 +159,11 @@ impl Model {
         if is_one { likeliest.clamp(Truth::Maybe, Truth::OnByDefault) } else { Truth::OnByDefault }
     }
 
+    /// Whether this build for AMD compiles HIP, or any source that the one for NVIDIA does not.
+    pub fn compiles_more_than(&self, nvidia: &Self) -> bool {
+        self.compiles_hip() || self.sources.keys().any(|id| !nvidia.sources.contains_key(id))
+    }
+
     /// Whether any source goes to the HIP compiler, as it is or translated.
     pub fn compiles_hip(&self) -> bool {
         self.translation.is_some()

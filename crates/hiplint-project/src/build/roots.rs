@@ -233,10 +233,8 @@ fn provision_for_amd(context: &Context<'_>, nvidia: &Model, amd: &Model) -> Opti
     let gets_through = amd.failure.is_none() || amd.seeks_amd || has_hip;
     let lacks_extension = nvidia.extension.is_some() && amd.extension.is_none() && !has_hip;
     // To look for one of ROCm's tools is not yet to build for it.
-    let has_effect = amd.compiles_hip()
-        || amd.names_platform
-        || !amd.unfollowed.is_empty()
-        || amd.sources.keys().any(|id| !nvidia.sources.contains_key(id));
+    let has_effect =
+        amd.compiles_more_than(nvidia) || amd.names_platform || !amd.unfollowed.is_empty();
     (gets_through && has_effect && !lacks_extension).then(|| place.clone())
 }
 
@@ -279,7 +277,7 @@ impl Root {
         amd.failure.take_if(|own| nvidia.failure.as_ref() == Some(own));
         // Some projects have their HIP build inside the branch for CUDA.
         let may_be_inside = nvidia.names_amd.is_some() && nvidia.extension.is_none();
-        if may_be_inside && !amd.compiles_hip() && nvidia.goes_beyond(&amd) {
+        if may_be_inside && !amd.compiles_more_than(&nvidia) && nvidia.goes_beyond(&amd) {
             let wider = settle(Vendor::Amd, true)?;
             let is_better = wider.compiles_hip() || amd.names_amd.is_none();
             if is_better && wider.failure.is_none() {

@@ -324,7 +324,7 @@ impl Builds {
             let on_nvidia =
                 root.nvidia.sources.get(&id).filter(|own| own.compiler.serves(Vendor::Nvidia));
             if entry.compiler == Compiler::Other
-                && on_nvidia.is_some_and(|own| !is_sure || own.site.place == entry.site.place)
+                && on_nvidia.is_some()
                 && (root.knows_cuda() || !root.amd.seeks_amd || !is_sure)
             {
                 return Mention::ForBoth { place, is_sure };
