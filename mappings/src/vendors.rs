@@ -56,6 +56,15 @@ pub fn product(word: &str) -> Option<Product> {
     }
 }
 
+/// The vendor whose language a compiler's `-x` names.
+pub fn language_of(operand: &str) -> Option<Vendor> {
+    match operand {
+        "hip" => Some(Vendor::Amd),
+        "cu" | "cuda" => Some(Vendor::Nvidia),
+        _ => None,
+    }
+}
+
 /// The vendor whose compiler this program is, or which alone takes this flag.
 pub fn compiler_of(word: &str) -> Option<Vendor> {
     if word.starts_with("-D") || word.starts_with("-I") {

@@ -47,11 +47,7 @@ impl Database {
             .map(|own| own.split_once('=').unwrap_or((own, "1")))
             .map(|(name, value)| (name.to_owned(), value != "0"))
             .collect();
-        let by_language = operands("-x").find_map(|language| match language {
-            "hip" => Some(Vendor::Amd),
-            "cu" | "cuda" => Some(Vendor::Nvidia),
-            _ => None,
-        });
+        let by_language = operands("-x").find_map(vendors::language_of);
         let vendor =
             by_language.or_else(|| arguments.iter().find_map(|own| vendors::compiler_of(own)));
         // A host compiler that is shown CUDA's headers, and not HIP's, builds a part for NVIDIA.

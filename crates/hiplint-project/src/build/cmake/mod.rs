@@ -13,7 +13,7 @@ use self::targets::Targets;
 use super::Truth;
 use super::script::tree::{Block, Call, Name};
 use super::script::value::{HOLE, Value, Word};
-use super::script::{CACHE, Config, Context, Dialect, Machine, Reading};
+use super::script::{Config, Context, Dialect, Machine, Reading, cache_name};
 use crate::paths;
 
 /// Stands for the folder that the build writes to.
@@ -39,10 +39,6 @@ pub(super) fn read(context: &Context<'_>, config: &Config, path: &str) -> Option
     reader.include(path);
     targets::finish(&mut reader);
     Some(reader.finish())
-}
-
-fn cache_name(name: &str) -> Name {
-    format!("{CACHE}{name}").into()
 }
 
 /// The variable, if the scripts have set it.

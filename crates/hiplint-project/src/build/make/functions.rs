@@ -15,7 +15,7 @@ pub(super) fn stem<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
     }
 }
 
-pub(super) fn substitute(words: &Value, from: &str, to: &str) -> Value {
+fn substitute(words: &Value, from: &str, to: &str) -> Value {
     words.map(|text| {
         stem(from, text).map_or_else(|| text.to_owned(), |stem| to.replacen('%', stem, 1))
     })

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use super::model::Compiler;
 use super::python::library;
-use super::script::tree::{Block, Call, Expr, Name};
+use super::script::tree::{Block, Call, Expr};
 use super::script::value::Value;
-use super::script::{CACHE, Config, Context, Dialect, Machine, Reading, compiler_in};
+use super::script::{Config, Context, Dialect, Machine, Reading, cache_name, compiler_in};
 use super::{Truth, names};
 use crate::paths;
 use crate::sources::is_source;
@@ -27,10 +27,6 @@ pub(super) fn read(context: &Context<'_>, config: &Config, path: &str) -> Option
     }
     reader.include(path);
     Some(reader.finish())
-}
-
-fn option_name(name: &str) -> Name {
-    format!("{CACHE}{name}").into()
 }
 
 impl Dialect for Meson {
@@ -68,7 +64,7 @@ fn act(
             let is_on =
                 reader.keyword(call, "type").is_some_and(|own| own.likeliest() == "boolean");
             let default = reader.keyword(call, "value").or(is_on.then(|| Value::text("true")));
-            reader.variables.put(option_name(name), Some(default.unwrap_or_else(Value::unknown)));
+            reader.variables.put(cache_name(name), Some(default.unwrap_or_else(Value::unknown)));
         }
         "project" => drop(require(reader, call, &flat(rest))),
         "subdir" => {
@@ -151,7 +147,7 @@ fn answer(reader: &mut Reader<'_>, call: &Call, receiver: Value, arguments: Vec<
         receiver.any(|word| word.flag().map_or(Truth::Maybe, |own| (own == flag).into()))
     };
     match &*call.name {
-        "get_option" => match reader.lookup(&option_name(first.likeliest())) {
+        "get_option" => match reader.lookup(&cache_name(first.likeliest())) {
             Some(default) => reader.input(&first.likeliest().into(), default),
             None => reader.by_name(first.likeliest()),
         },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scopes::{CACHE, Change, Layer, PARENT, Scopes};
+use super::scopes::{CACHE, Change, Layer, PARENT, Scopes, cache_name};
 use super::tree::{Action, Block, Call, Function, Name, Statement};
 use super::value::{Value, Word};
 use super::{Config, Context, Script};
@@ -461,7 +461,7 @@ impl<'p, D: Dialect> Machine<'p, D> {
 
     fn after(&mut self, name: &str, change: Option<Change>) -> Value {
         let name = name.trim_start_matches(PARENT);
-        let cached = |machine: &mut Self| machine.lookup(&format!("{CACHE}{name}"));
+        let cached = |machine: &mut Self| machine.lookup(&cache_name(name));
         let mut before = || self.lookup(name).or_else(|| cached(self)).unwrap_or_default();
         match change {
             Some(Change::Set(value)) => value,

@@ -17,4 +17,4 @@ pub(super) mod value;
 pub(super) use self::context::{Config, Context, Script};
 pub(super) use self::machine::{Dialect, Machine, Reading};
 pub(super) use self::record::{compiler_in, translator_in_script};
-pub(super) use self::scopes::{CACHE, Change, PARENT};
+pub(super) use self::scopes::{Change, PARENT, cache_name};

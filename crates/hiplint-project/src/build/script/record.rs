@@ -21,8 +21,8 @@ pub fn compiler_in(command: &Value) -> Option<Vendor> {
     let mut last = "";
     for (token, word) in tokens(command) {
         let vendor = match (last, token) {
-            ("-x", "hip") | (_, "-lamdhip64") => Some(Vendor::Amd),
-            ("-x", "cu" | "cuda") => Some(Vendor::Nvidia),
+            ("-x", _) if let Some(vendor) = vendors::language_of(token) => Some(vendor),
+            (_, "-lamdhip64") => Some(Vendor::Amd),
             _ => vendors::compiler_of(token.trim_start_matches(['@', SET, UNSET])),
         };
         // A program counts before a flag, which may be left over from the other vendor's build.

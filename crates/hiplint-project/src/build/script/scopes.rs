@@ -12,6 +12,10 @@ pub const CACHE: char = '$';
 /// Starts the name of a variable that the end of its scope hands to the one around it.
 pub const PARENT: char = '^';
 
+pub fn cache_name(name: &str) -> Name {
+    format!("{CACHE}{name}").into()
+}
+
 /// What a layer has done to a variable.
 pub enum Change {
     Set(Value),
