@@ -17,12 +17,17 @@ pub enum Limit {
     ItemSize,
     Nesting,
     ExpressionSize,
+    Expansion,
 }
 
 impl Limit {
     pub const ITEM_BYTES: u32 = 1 << 20;
     pub const DEPTH: usize = 256;
     pub const EXPRESSION_TOKENS: usize = 8192;
+    /// How many tokens one expansion may read, copy or make.
+    pub const EXPANSION_STEPS: usize = 1 << 17;
+    /// How deep invocations may nest in each other's arguments.
+    pub const EXPANSION_DEPTH: usize = 64;
 }
 
 impl fmt::Display for Limit {
@@ -31,6 +36,7 @@ impl fmt::Display for Limit {
             Self::ItemSize => write!(f, "it is longer than {} MB", Self::ITEM_BYTES >> 20),
             Self::Nesting => write!(f, "it nests more than {} levels deep", Self::DEPTH),
             Self::ExpressionSize => f.write_str("the expression is too long or too tangled"),
+            Self::Expansion => f.write_str("the macro expands too far"),
         }
     }
 }

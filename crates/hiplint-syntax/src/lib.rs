@@ -8,6 +8,7 @@
 //! | tokens, branches, outline | each file that is looked at | [`Token`], [`Branch`], [`Item`] |
 //! | statements and variables | each item that is asked about | [`Statement`], [`Variable`], [`Clause`] |
 //! | trees, from tree-sitter | each clause that is asked about | [`Node`] |
+//! | macro expansion | each invocation that is asked about | [`Expansion`] |
 //!
 //! Handles are `Copy`, borrow their [`SourceFile`], and lead to each other: `token.item()`,
 //! `token.node()`, `node.clause()`, `token.variable()`.
@@ -18,6 +19,7 @@ mod body;
 pub mod condition;
 mod declaration;
 mod directive;
+mod expansion;
 mod file;
 mod item;
 mod launch;
@@ -34,6 +36,7 @@ mod tree;
 
 pub use body::{Clause, Role, Statement, StatementKind, Variable, VariableKind, Write};
 pub use directive::{Branch, Directive};
+pub use expansion::{ExpandedToken, Expansion, MacroLookup, Origin};
 pub use file::{Limit, SourceFile};
 pub use item::{Item, ItemKind};
 pub use launch::Launch;
