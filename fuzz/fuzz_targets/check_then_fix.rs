@@ -11,5 +11,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     let project = hiplint_fuzz::project(PATHS.into_iter().zip(text.split('\x0c')));
     hiplint_fuzz::check_then_fix(&project, LEVELS[bytes.len() % LEVELS.len()]);
-    project.port(project.paths(), &PortOptions::default());
+    hiplint_core::port(&project, project.paths(), &PortOptions::default());
 });

@@ -13,12 +13,12 @@ pub fn check_then_fix(project: &Project, level: FixLevel) {
     let is_in_text = |Location { path, span }: &Location| {
         project.text(path).unwrap_or_default().get(span.range()).is_some()
     };
-    for finding in project.check(project.paths(), Some(FixLevel::Manual)).findings {
+    for finding in hiplint_core::check(project, project.paths(), Some(FixLevel::Manual)).findings {
         let edits = finding.fixes.iter().flat_map(|fix| fix.edits.iter());
         let related = finding.related.iter().map(|related| &related.location);
         let mut places = edits.map(|edit| &edit.location).chain(related).chain([&finding.location]);
         assert!(places.all(is_in_text), "{finding:?}");
     }
-    let fixed = project.fix(project.paths(), level).project;
-    assert_eq!(fixed.fix(fixed.paths(), level).changes, [], "the fixes do not settle");
+    let fixed = hiplint_core::fix(project, project.paths(), level).project;
+    assert_eq!(hiplint_core::fix(&fixed, fixed.paths(), level).changes, [], "the fixes do not settle");
 }

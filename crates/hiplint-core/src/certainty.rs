@@ -6,6 +6,8 @@
 //! | inferred | a warning | leaves it alone |
 //! | doubtful | an info | leaves it alone |
 
+use hiplint_semantic::cuda_folders;
+
 use crate::rules::{self, cuda_only_folder};
 use crate::{
     Certainty, Edit, FileKind, Finding, FixLevel, Location, Project, Related, Route, Severity, Span,
@@ -19,45 +21,41 @@ fn ceiling(certainty: Certainty) -> Severity {
     }
 }
 
-impl Project {
-    /// Lowers a finding to what is known of its file. Returns whether it is still worth showing.
-    pub(crate) fn weigh(&self, finding: &mut Finding, wanted: Option<FixLevel>) -> bool {
-        let file = self.file(&finding.location.path).filter(|file| file.kind() == FileKind::Source);
-        // Another file may have raised it here, about a constant that it only seems to see.
-        if file.is_some_and(|file| file.route() == Route::NvidiaOnly) {
+/// Lowers a finding to what is known of its file. Returns whether it is still worth showing.
+pub(crate) fn weigh(project: &Project, finding: &mut Finding, wanted: Option<FixLevel>) -> bool {
+    let file = project.file(&finding.location.path).filter(|file| file.kind() == FileKind::Source);
+    // Another file may have raised it here, about a constant that it only seems to see.
+    if file.is_some_and(|file| file.route() == Route::NvidiaOnly) {
+        return false;
+    }
+    let Some(file) = file.filter(|file| file.certainty() < Certainty::Known) else {
+        return true;
+    };
+    if *finding.rule != cuda_only_folder::RULE && cuda_folders::cuda_folder(file).is_some() {
+        let is_shared = file.route() != Route::Cuda || cuda_folders::cuda_only_uses(file).is_none();
+        if !(is_shared && rules::ABOUT_WARPS.contains(&finding.rule)) {
             return false;
         }
-        let Some(file) = file.filter(|file| file.certainty() < Certainty::Known) else {
-            return true;
-        };
-        if *finding.rule != cuda_only_folder::RULE && file.cuda_folder().is_some() {
-            let is_shared = file.route() != Route::Cuda || file.cuda_only_uses().is_none();
-            if !(is_shared && rules::ABOUT_WARPS.contains(&finding.rule)) {
-                return false;
-            }
-        }
-        if !self.porting.is_under_way {
-            finding.fixes.retain(|_| wanted == Some(FixLevel::Manual));
-            finding.fixes.iter_mut().for_each(|fix| fix.level = FixLevel::Manual);
-        }
-        let ceiling = ceiling(file.certainty());
-        if finding.severity > ceiling {
-            finding.severity = ceiling;
-            let location = Location { path: file.path().clone(), span: Span::at(0) };
-            let message =
-                format!("AMD is not known to compile this file: {}", file.verdict().reason);
-            finding.related.push(Related { location, message });
-        }
-        true
     }
+    if !project.porting.is_under_way {
+        finding.fixes.retain(|_| wanted == Some(FixLevel::Manual));
+        finding.fixes.iter_mut().for_each(|fix| fix.level = FixLevel::Manual);
+    }
+    let ceiling = ceiling(file.certainty());
+    if finding.severity > ceiling {
+        finding.severity = ceiling;
+        let location = Location { path: file.path().clone(), span: Span::at(0) };
+        let message = format!("AMD is not known to compile this file: {}", file.verdict().reason);
+        finding.related.push(Related { location, message });
+    }
+    true
+}
 
-    /// The least trust that a fix with these edits needs, which are sorted.
-    pub(crate) fn least_level(&self, edits: &[Edit]) -> FixLevel {
-        let files = edits.chunk_by(|a, b| a.location.path == b.location.path);
-        let mut files = files.filter_map(|edits| self.file(&edits[0].location.path));
-        let is_in_doubt = !self.porting.is_under_way
-            && files
-                .any(|file| file.kind() == FileKind::Source && file.certainty() < Certainty::Known);
-        if is_in_doubt { FixLevel::Manual } else { FixLevel::Safe }
-    }
+/// The least trust that a fix with these edits needs, which are sorted.
+pub(crate) fn least_level(project: &Project, edits: &[Edit]) -> FixLevel {
+    let files = edits.chunk_by(|a, b| a.location.path == b.location.path);
+    let mut files = files.filter_map(|edits| project.file(&edits[0].location.path));
+    let is_in_doubt = !project.porting.is_under_way
+        && files.any(|file| file.kind() == FileKind::Source && file.certainty() < Certainty::Known);
+    if is_in_doubt { FixLevel::Manual } else { FixLevel::Safe }
 }

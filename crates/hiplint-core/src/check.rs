@@ -3,12 +3,14 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 
+use hiplint_project::threads;
 use rustc_hash::FxHashSet;
 
+use crate::port::warps;
 use crate::rules::{self, Checker};
 use crate::{
     File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
-    suppression, threads,
+    certainty, suppression,
 };
 
 /// Up to this many sources, a fix that has to read the whole project costs no more than the check.
@@ -24,94 +26,92 @@ pub struct Checked {
     pub panics: Vec<(FilePath, String)>,
 }
 
-impl Project {
-    /// Each finding whose own or related location lies in one of `paths`, with its fixes up to
-    /// the given level.
-    pub fn check(&self, paths: &[FilePath], fixes: Option<FixLevel>) -> Checked {
-        self.check_with_progress(paths, fixes, &|| ())
-    }
+/// Each finding whose own or related location lies in one of `paths`, with its fixes up to
+/// the given level.
+pub fn check(project: &Project, paths: &[FilePath], fixes: Option<FixLevel>) -> Checked {
+    check_with_progress(project, paths, fixes, &|| ())
+}
 
-    pub fn check_with_progress(
-        &self,
-        paths: &[FilePath],
-        fixes: Option<FixLevel>,
-        on_file: &(dyn Fn() + Sync),
-    ) -> Checked {
-        let is_small = self.files_of_kind(FileKind::Source).nth(FEW_SOURCES).is_none();
-        if fixes == Some(FixLevel::Manual) && is_small {
-            return self.check_with_every_fix(paths, on_file);
-        }
-        self.check_rules(paths, fixes, on_file)
+pub fn check_with_progress(
+    project: &Project,
+    paths: &[FilePath],
+    fixes: Option<FixLevel>,
+    on_file: &(dyn Fn() + Sync),
+) -> Checked {
+    let is_small = project.files_of_kind(FileKind::Source).nth(FEW_SOURCES).is_none();
+    if fixes == Some(FixLevel::Manual) && is_small {
+        return check_with_every_fix(project, paths, on_file);
     }
+    check_rules(project, paths, fixes, on_file)
+}
 
-    /// Also offers "Keep 32-lane warps" in a project of any size, which reads all of it.
-    pub fn check_with_every_fix(&self, paths: &[FilePath], on_file: &(dyn Fn() + Sync)) -> Checked {
-        let mut checked = self.check_rules(paths, Some(FixLevel::Manual), on_file);
-        // Those findings still stand if this fails.
-        let offer = AssertUnwindSafe(|| self.offer_32_lane_warps(&mut checked.findings));
-        let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
-        checked.panics.extend(paths.first().cloned().zip(failure));
-        checked
-    }
+/// Also offers "Keep 32-lane warps" in a project of any size, which reads all of it.
+pub fn check_with_every_fix(
+    project: &Project,
+    paths: &[FilePath],
+    on_file: &(dyn Fn() + Sync),
+) -> Checked {
+    let mut checked = check_rules(project, paths, Some(FixLevel::Manual), on_file);
+    // Those findings still stand if this fails.
+    let offer = AssertUnwindSafe(|| warps::offer_32_lane_warps(project, &mut checked.findings));
+    let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
+    checked.panics.extend(paths.first().cloned().zip(failure));
+    checked
+}
 
-    /// The findings with the fixes that their own rules offer.
-    pub(crate) fn check_rules(
-        &self,
-        paths: &[FilePath],
-        fixes: Option<FixLevel>,
-        on_file: &(dyn Fn() + Sync),
-    ) -> Checked {
-        let files: Vec<File<'_>> = paths.iter().filter_map(|path| self.file(path)).collect();
-        if files.iter().any(|file| file.is_header() && !file.knows_includers()) {
-            // Otherwise one thread would read the project while the others wait for it.
-            self.index(&|| ());
-        }
-        let outcomes = threads::map(&files, |&file| {
-            let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, fixes)));
-            on_file();
-            outcome
-        });
-        let mut checked = Checked::default();
-        for (file, outcome) in files.iter().zip(outcomes) {
-            match (outcome, file.read()) {
-                (Err(panic), _) => {
-                    checked.panics.push((file.path().clone(), panic_message(&*panic)))
-                }
-                (_, Err(reason)) => {
-                    checked.unreadable.push((file.path().clone(), reason.to_owned()))
-                }
-                (Ok(findings), Ok(_)) => checked.findings.extend(findings),
-            }
-        }
-        merge_repeats(&mut checked.findings);
-        // After a panic, findings are missing that a suppression may be there for.
-        if checked.panics.is_empty() {
-            checked.findings.extend(suppression::unused(&files, &checked.findings, fixes));
-            checked.findings.sort_by(|a, b| a.location.cmp(&b.location));
-        }
-        self.suppress(&mut checked.findings);
-        let asked: FxHashSet<&FilePath> = paths.iter().collect();
-        checked.findings.retain_mut(|finding| {
-            let related = finding.related.iter().map(|related| &related.location);
-            let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
-            is_asked && self.weigh(finding, fixes) && self.apply_settings(finding)
-        });
-        checked
+/// The findings with the fixes that their own rules offer.
+pub(crate) fn check_rules(
+    project: &Project,
+    paths: &[FilePath],
+    fixes: Option<FixLevel>,
+    on_file: &(dyn Fn() + Sync),
+) -> Checked {
+    let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    if files.iter().any(|file| file.is_header() && !file.knows_includers()) {
+        // Otherwise one thread would read the project while the others wait for it.
+        project.index(&|| ());
     }
+    let outcomes = threads::map(&files, |&file| {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, fixes)));
+        on_file();
+        outcome
+    });
+    let mut checked = Checked::default();
+    for (file, outcome) in files.iter().zip(outcomes) {
+        match (outcome, file.read()) {
+            (Err(panic), _) => checked.panics.push((file.path().clone(), panic_message(&*panic))),
+            (_, Err(reason)) => checked.unreadable.push((file.path().clone(), reason.to_owned())),
+            (Ok(findings), Ok(_)) => checked.findings.extend(findings),
+        }
+    }
+    merge_repeats(&mut checked.findings);
+    // After a panic, findings are missing that a suppression may be there for.
+    if checked.panics.is_empty() {
+        checked.findings.extend(suppression::unused(&files, &checked.findings, fixes));
+        checked.findings.sort_by(|a, b| a.location.cmp(&b.location));
+    }
+    suppression::suppress(project, &mut checked.findings);
+    let asked: FxHashSet<&FilePath> = paths.iter().collect();
+    checked.findings.retain_mut(|finding| {
+        let related = finding.related.iter().map(|related| &related.location);
+        let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
+        is_asked && certainty::weigh(project, finding, fixes) && apply_settings(project, finding)
+    });
+    checked
+}
 
-    /// Returns whether the settings let the finding be shown.
-    fn apply_settings(&self, finding: &mut Finding) -> bool {
-        let (settings, path) = (self.settings(), &finding.location.path);
-        if let Some(&(_, severity)) =
-            settings.severities.iter().rfind(|(rule, _)| *rule == finding.rule)
-        {
-            finding.severity = severity;
-        }
-        let mut ignores = settings.per_path_ignores.iter();
-        !settings.excludes(path)
-            && !ignores
-                .any(|(pattern, rules)| rules.contains(&finding.rule) && pattern.matches(path))
+/// Returns whether the settings let the finding be shown.
+fn apply_settings(project: &Project, finding: &mut Finding) -> bool {
+    let (settings, path) = (project.settings(), &finding.location.path);
+    if let Some(&(_, severity)) =
+        settings.severities.iter().rfind(|(rule, _)| *rule == finding.rule.name)
+    {
+        finding.severity = severity;
     }
+    let mut ignores = settings.per_path_ignores.iter();
+    !settings.excludes(path)
+        && !ignores
+            .any(|(pattern, rules)| rules.contains(&finding.rule.name) && pattern.matches(path))
 }
 
 pub(crate) fn is_checked(file: File<'_>) -> bool {
@@ -125,7 +125,9 @@ fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
     if !is_checked(file) {
         return Vec::new();
     }
-    run_rules(file, &file.settings().rules, fixes)
+    let chosen: Vec<&Rule> =
+        rules::ALL.iter().copied().filter(|rule| file.settings().runs(rule.name)).collect();
+    run_rules(file, &chosen, fixes)
 }
 
 pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {

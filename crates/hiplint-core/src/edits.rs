@@ -1,5 +1,7 @@
 //! Edits that several fixes need. Their text ends lines with `\n`, whatever the file does.
 
+use std::sync::OnceLock;
+
 use hiplint_syntax::Located;
 
 use crate::{Edit, File, Location, Span};
@@ -94,13 +96,16 @@ pub fn surround_with_lines<'p>(handle: impl Located<'p>, before: &str, after: &s
 /// Puts whole lines where all of the file's code sees them: after the unconditional includes that
 /// open it, or else after its include guard or its opening comment.
 pub fn insert_in_preamble(file: File<'_>, lines: &str) -> Edit {
-    match *file.text_facts().preamble_end.get_or_init(|| preamble_end(file)) {
+    match *file.text_table::<PreambleEnd>().0.get_or_init(|| preamble_end(file)) {
         Some(last) => insert_lines_after(file.at(last), lines),
         None => replace(file.at(Span::at(0)), lines),
     }
 }
 
 /// The directive or comment that ends the preamble.
+#[derive(Default)]
+struct PreambleEnd(OnceLock<Option<Span>>);
+
 fn preamble_end(file: File<'_>) -> Option<Span> {
     let syntax = file.syntax();
     let first_code = syntax.code().first().map_or(u32::MAX, |token| token.span().start);

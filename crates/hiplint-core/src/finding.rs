@@ -1,39 +1,10 @@
 //! What a rule reports, and the edits that mend it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use hiplint_syntax::Span;
 
-use crate::{FilePath, Rule};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Severity {
-    /// Routine work that `port` does.
-    Info,
-    /// The HIP build probably fails or misbehaves, or the code needs a person.
-    Warning,
-    /// The HIP build fails, or the result is wrong.
-    Error,
-}
-
-impl Severity {
-    pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Info];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Info => "info",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
+use crate::{FilePath, Rule, Severity};
 
 /// How much trust a fix needs, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,4 +1,4 @@
-//! Facts about a project, the rules that read them, and the port.
+//! The rules, their fixes and the port. They choose and word what the layers below work out.
 //!
 //! Nothing here does IO or knows about LSP or JSON. Text comes in through [`Sources`].
 //!
@@ -8,31 +8,28 @@ mod certainty;
 mod check;
 pub mod edits;
 pub mod explain;
-pub mod facts;
 mod finding;
 mod fix;
 mod libraries;
 mod port;
-mod project;
 mod repeats;
 pub mod rules;
-mod settings;
 mod spelling;
 mod suppression;
-mod threads;
 
-pub use check::Checked;
-pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related, Severity};
-pub use fix::{Fixed, Rewrite};
+pub use check::{Checked, check, check_with_every_fix, check_with_progress};
+pub use explain::hover::{hip_counterparts, hover};
+pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related};
+pub use fix::{Fixed, Rewrite, fix};
 pub use hiplint_project::build::{Database, Place};
 pub use hiplint_project::{
-    Certainty, FileKind, FilePath, MAX_FILE_BYTES, MemorySources, Route, SOURCE_EXTENSIONS,
-    Sources, Vendor, Verdict,
+    Certainty, File, FileKind, FilePath, MAX_FILE_BYTES, MemorySources, PathPattern, Project,
+    Route, SOURCE_EXTENSIONS, Settings, Severity, Sources, Vendor, Verdict,
 };
 pub use hiplint_syntax::{LineIndex, Span};
-pub use libraries::LibraryUse;
-pub use port::{PortOptions, Ported};
-pub use project::{File, Project};
+pub use libraries::{LibraryUse, libraries};
+pub use port::{PortOptions, Ported, may_hold_compat_header, port};
+pub use repeats::group_repeats;
 pub use rules::Rule;
-pub use settings::{PathPattern, Settings};
 pub use spelling::near_miss;
+pub use suppression::suppression_edit;

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use hiplint_mappings::{Availability, Library, names};
+use hiplint_project::threads;
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::Use;
 
 use crate::check::is_checked;
-use crate::facts::names::Use;
-use crate::{File, FilePath, Location, Project, threads};
+use crate::{File, FilePath, Location, Project};
 
 #[derive(Debug, Default)]
 pub struct LibraryUse {
@@ -29,13 +31,14 @@ impl LibraryUse {
 
 type Libraries = BTreeMap<Library, LibraryUse>;
 
-impl Project {
-    /// Each file's use of each library. Code that is fenced off for NVIDIA does not count, nor
-    /// does a CUDA name that the project declares or aliases itself.
-    pub fn libraries(&self, paths: &[FilePath]) -> impl Iterator<Item = (Library, LibraryUse)> {
-        let files: Vec<File<'_>> = paths.iter().filter_map(|path| self.file(path)).collect();
-        threads::map(&files, |&file| libraries_of(file)).into_iter().flatten()
-    }
+/// Each file's use of each library. Code that is fenced off for NVIDIA does not count, nor
+/// does a CUDA name that the project declares or aliases itself.
+pub fn libraries(
+    project: &Project,
+    paths: &[FilePath],
+) -> impl Iterator<Item = (Library, LibraryUse)> {
+    let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    threads::map(&files, |&file| libraries_of(file)).into_iter().flatten()
 }
 
 fn libraries_of(file: File<'_>) -> Libraries {
@@ -51,7 +54,7 @@ fn libraries_of(file: File<'_>) -> Libraries {
             used.first_uses.entry(name.to_owned()).or_insert(at);
         }
     };
-    for used @ Use { symbol, .. } in file.cuda_uses(&|_| true) {
+    for used @ Use { symbol, .. } in cuda_names::cuda_uses(file, &|_| true) {
         add(
             symbol.library(),
             symbol.text,

@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use hiplint_mappings::{Availability, Version};
+use hiplint_semantic::cuda_names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{File, Finding, Fix, FixLevel, Project, Related, Severity, Span};
+use crate::{File, Finding, Fix, FixLevel, Project, Related, Severity, Span, fix};
 
 /// How many of a group's other names its message gives.
 const NAMES_SHOWN: usize = 3;
@@ -34,23 +35,21 @@ type Key<'a> = (&'static str, Shared<'a>, Option<FixLevel>);
 /// A message, a name or a feature, and the release that brings that feature, if one does.
 type Shared<'a> = (&'a str, Option<Version>);
 
-impl Project {
-    /// Groups findings that are sorted by place. A group stands at the first of its most severe
-    /// places, and has the others as related ones.
-    pub fn group_repeats(&self, findings: Vec<Finding>) -> Vec<Finding> {
-        let mut grouped = Vec::new();
-        let mut findings = findings.into_iter().peekable();
-        while let Some(first) = findings.next() {
-            let path = first.location.path.clone();
-            let mut in_file = vec![first];
-            in_file.extend(std::iter::from_fn(|| findings.next_if(|f| f.location.path == path)));
-            match self.file(&path) {
-                Some(file) => grouped.extend(group_in(file, in_file)),
-                None => grouped.extend(in_file),
-            }
+/// Groups findings that are sorted by place. A group stands at the first of its most severe
+/// places, and has the others as related ones.
+pub fn group_repeats(project: &Project, findings: Vec<Finding>) -> Vec<Finding> {
+    let mut grouped = Vec::new();
+    let mut findings = findings.into_iter().peekable();
+    while let Some(first) = findings.next() {
+        let path = first.location.path.clone();
+        let mut in_file = vec![first];
+        in_file.extend(std::iter::from_fn(|| findings.next_if(|f| f.location.path == path)));
+        match project.file(&path) {
+            Some(file) => grouped.extend(group_in(file, in_file)),
+            None => grouped.extend(in_file),
         }
-        grouped
     }
+    grouped
 }
 
 fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
@@ -88,7 +87,9 @@ fn features(file: File<'_>, findings: &[Finding]) -> FxHashMap<Span, Shared<'sta
     let oldest = file.settings().rocm;
     let mut known = FxHashMap::default();
     let mut features = FxHashMap::default();
-    for used in file.cuda_uses(&|symbol| symbol.availability(oldest) != Availability::Always) {
+    for used in
+        cuda_names::cuda_uses(file, &|symbol| symbol.availability(oldest) != Availability::Always)
+    {
         let feature = *known.entry(used.symbol.text).or_insert_with(|| used.symbol.feature());
         let since = match used.symbol.availability(oldest) {
             Availability::From(first) => Some(first.version),
@@ -160,5 +161,5 @@ fn fix_for_all(project: &Project, own: &Fix, rank: usize, others: &[Finding]) ->
     // Thousands of findings may share one long fix.
     let mut seen = FxHashSet::default();
     let distinct = fixes.into_iter().chain([own]).filter(|f| seen.insert(Arc::as_ptr(&f.edits)));
-    project.make_fix(title, own.level, distinct.flat_map(|fix| fix.edits.iter().cloned()))
+    fix::make_fix(project, title, own.level, distinct.flat_map(|fix| fix.edits.iter().cloned()))
 }

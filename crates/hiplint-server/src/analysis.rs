@@ -30,8 +30,10 @@ impl Analysis {
     pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
         let paths = std::slice::from_ref(&self.path);
         let checked = match fixes {
-            Some(FixLevel::Manual) => self.project.check_with_every_fix(paths, &|| ()),
-            _ => self.project.check(paths, fixes),
+            Some(FixLevel::Manual) => {
+                hiplint_core::check_with_every_fix(&self.project, paths, &|| ())
+            }
+            _ => hiplint_core::check(&self.project, paths, fixes),
         };
         self.log_panics(&checked.panics);
         checked.findings

@@ -6,7 +6,8 @@ use crate::markdown;
 
 pub fn hover(analysis: &Analysis, position: Position, as_markdown: bool) -> Option<Hover> {
     let lines = analysis.lines();
-    let (span, page) = analysis.project.hover(&analysis.path, lines.offset(position))?;
+    let (span, page) =
+        hiplint_core::hover(&analysis.project, &analysis.path, lines.offset(position))?;
     let contents = Contents::MarkupContent(match as_markdown {
         true => MarkupContent { kind: MarkupKind::Markdown, value: markdown::aligned(&page) },
         false => MarkupContent { kind: MarkupKind::PlainText, value: markdown::plain(&page) },
@@ -17,7 +18,7 @@ pub fn hover(analysis: &Analysis, position: Position, as_markdown: bool) -> Opti
 pub fn inlay(analysis: &Analysis, range: Range) -> Vec<InlayHint> {
     let lines = analysis.lines();
     let wanted = lines.span(range);
-    let names = analysis.project.hip_counterparts(&analysis.path).into_iter();
+    let names = hiplint_core::hip_counterparts(&analysis.project, &analysis.path).into_iter();
     let hint = |end, name| InlayHint {
         position: lines.position(end),
         label: Label::String(format!("→ {name}")),

@@ -170,7 +170,11 @@ impl<'a> Shown<'a> {
             }
         }
         let runs = runs.into_iter();
-        Self::sorted(runs.map(|(places, all)| (places, places.open.project.group_repeats(all))))
+        Self::sorted(
+            runs.map(|(places, all)| {
+                (places, hiplint_core::group_repeats(&places.open.project, all))
+            }),
+        )
     }
 
     fn key(&self) -> (&str, Span, &str, &str) {

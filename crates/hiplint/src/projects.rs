@@ -236,7 +236,7 @@ pub fn check(
     let files = projects.iter().map(|open| open.paths.len()).sum();
     let results: Vec<Checked> = progress::with_bar("Checking", files, |on_file| {
         let check = |open: &OpenProject| {
-            open.project.check_with_progress(&open.paths, Some(fixes), on_file)
+            hiplint_core::check_with_progress(&open.project, &open.paths, Some(fixes), on_file)
         };
         projects.iter().map(check).collect()
     });

@@ -3,50 +3,48 @@
 use hiplint_mappings::Counterpart;
 use hiplint_mappings::headers::Replacement;
 use hiplint_mappings::names::{self, CudaName, Kind};
+use hiplint_project::{Builds, Definition};
+use hiplint_semantic::symbols;
 use hiplint_syntax::{ItemKind, Token};
 
 use super::Topic;
-use crate::facts::{Builds, Definition};
 use crate::{File, Project, Route, Span};
 
-impl Project {
-    /// The CUDA or HIP name or header at `offset`, and its explanation in Markdown, which ends with
-    /// the file's route.
-    pub fn hover(&self, path: &str, offset: u32) -> Option<(Span, String)> {
-        let file = self.file(path)?;
-        let (span, topic) = match headers(file).find(|(span, _)| span.contains(offset)) {
-            Some(header) => header,
-            None => {
-                let token = file.syntax().token_at(offset)?;
-                (token.span(), topic_at(file, token)?)
-            }
-        };
-        Some((span, format!("{}\n\n{}", topic.markdown().trim_end(), route_of(file))))
-    }
+/// The CUDA or HIP name or header at `offset`, and its explanation in Markdown, which ends with
+/// the file's route.
+pub fn hover(project: &Project, path: &str, offset: u32) -> Option<(Span, String)> {
+    let file = project.file(path)?;
+    let (span, topic) = match headers(file).find(|(span, _)| span.contains(offset)) {
+        Some(header) => header,
+        None => {
+            let token = file.syntax().token_at(offset)?;
+            (token.span(), topic_at(file, token)?)
+        }
+    };
+    Some((span, format!("{}\n\n{}", topic.markdown().trim_end(), route_of(file))))
+}
 
-    /// Each CUDA name and header that HIP spells differently, with that spelling, in the order of
-    /// the text. Code that AMD does not compile has none.
-    pub fn hip_counterparts(&self, path: &str) -> Vec<(Span, &'static str)> {
-        let Some(file) = self.file(path).filter(|file| file.route() != Route::NvidiaOnly) else {
-            return Vec::new();
-        };
-        let syntax = file.syntax();
-        let may_be_renamed = |name: &&str| {
-            let known = names::cuda(name).or_else(|| names::namespace(name));
-            known.into_iter().chain(names::members_named(name)).any(|name| renamed(name).is_some())
-        };
-        let tokens =
-            syntax.names().filter(may_be_renamed).flat_map(|name| syntax.occurrences(name));
-        // An alias already shows its counterpart.
-        let uses = tokens.filter(|token| token.declared_item().is_none());
-        let topics = uses.filter_map(|token| Some((token.span(), topic_at(file, token)?)));
-        let mut found: Vec<_> = (topics.chain(headers(file)))
-            .filter(|(span, _)| file.presence_at(span.start).on_amd())
-            .filter_map(|(span, topic)| Some((span, counterpart(topic)?)))
-            .collect();
-        found.sort_unstable_by_key(|(span, _)| span.start);
-        found
-    }
+/// Each CUDA name and header that HIP spells differently, with that spelling, in the order of
+/// the text. Code that AMD does not compile has none.
+pub fn hip_counterparts(project: &Project, path: &str) -> Vec<(Span, &'static str)> {
+    let Some(file) = project.file(path).filter(|file| file.route() != Route::NvidiaOnly) else {
+        return Vec::new();
+    };
+    let syntax = file.syntax();
+    let may_be_renamed = |name: &&str| {
+        let known = names::cuda(name).or_else(|| names::namespace(name));
+        known.into_iter().chain(names::members_named(name)).any(|name| renamed(name).is_some())
+    };
+    let tokens = syntax.names().filter(may_be_renamed).flat_map(|name| syntax.occurrences(name));
+    // An alias already shows its counterpart.
+    let uses = tokens.filter(|token| token.declared_item().is_none());
+    let topics = uses.filter_map(|token| Some((token.span(), topic_at(file, token)?)));
+    let mut found: Vec<_> = (topics.chain(headers(file)))
+        .filter(|(span, _)| file.presence_at(span.start).on_amd())
+        .filter_map(|(span, topic)| Some((span, counterpart(topic)?)))
+        .collect();
+    found.sort_unstable_by_key(|(span, _)| span.start);
+    found
 }
 
 /// Paths are the project's text, so none of their characters may act as Markdown.
@@ -158,7 +156,7 @@ fn is_own<'p>(file: File<'p>, token: Token<'p>, topic: Topic) -> bool {
     token.variable().is_some()
         || (scope_of(token).is_none()
             && !token.is_member()
-            && file.resolve(token).iter().any(replaces_the_vendors))
+            && symbols::resolve(file, token).iter().any(replaces_the_vendors))
 }
 
 fn is_alias(kind: ItemKind) -> bool {

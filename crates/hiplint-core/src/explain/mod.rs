@@ -1,7 +1,7 @@
 //! What a rule, a name or an error means, as Markdown for the terminal and the editor.
 
 mod code;
-mod hover;
+pub(crate) mod hover;
 mod log;
 mod name;
 mod search;

@@ -1,7 +1,11 @@
 //! Applies fixes, round after round, until none is left.
 
+pub(crate) mod aliases;
 mod batch;
 mod draft;
+pub(crate) mod error_names;
+pub(crate) mod names;
+mod translator_map;
 
 use std::collections::BTreeMap;
 
@@ -9,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use self::batch::Batch;
 use self::draft::Draft;
-use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project};
+use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project, certainty, check};
 
 /// Fixes that overlap wait for the next round. Real code needs two or three.
 const MAX_ROUNDS: usize = 32;
@@ -28,56 +32,54 @@ pub struct Fixed {
     pub applied: usize,
 }
 
-impl Project {
-    /// Applies each finding's best fix up to `level`, until nothing changes.
-    pub fn fix(&self, paths: &[FilePath], level: FixLevel) -> Fixed {
-        let mut rewrite = Rewrite::new(self);
-        rewrite.settle(|project| {
-            let findings = project.check(paths, Some(level)).findings;
-            findings.into_iter().filter_map(|finding| finding.fixes.into_iter().next()).collect()
-        });
-        rewrite.finish()
-    }
+/// Applies each finding's best fix up to `level`, until nothing changes.
+pub fn fix(project: &Project, paths: &[FilePath], level: FixLevel) -> Fixed {
+    let mut rewrite = Rewrite::new(project);
+    rewrite.settle(|other| {
+        let findings = check::check(other, paths, Some(level)).findings;
+        findings.into_iter().filter_map(|finding| finding.fixes.into_iter().next()).collect()
+    });
+    rewrite.finish()
+}
 
-    /// Makes a fix whose text ends its lines as each file does. There is none without edits, or
-    /// if one of them touches an excluded file or overlaps another.
-    pub fn make_fix(
-        &self,
-        title: impl Into<String>,
-        level: FixLevel,
-        edits: impl IntoIterator<Item = Edit>,
-    ) -> Option<Fix> {
-        let mut fix =
-            Fix::new(title, level, edits.into_iter().map(|edit| self.with_line_ends(edit)));
-        let overlap = |pair: &[Edit]| {
-            let (first, second) = (&pair[0].location, &pair[1].location);
-            first.path == second.path && second.span.start < first.span.end
-        };
-        let is_off_limits = |edits: &[Edit]| {
-            let path = &edits[0].location.path;
-            self.settings().excludes(path)
-                || self.file(path).is_some_and(|file| {
-                    file.kind() == FileKind::Source && file.route() == crate::Route::NvidiaOnly
-                })
-        };
-        let is_sound = !fix.edits.is_empty()
-            && !fix.edits.windows(2).any(overlap)
-            && !fix.edits.chunk_by(|a, b| a.location.path == b.location.path).any(is_off_limits);
-        fix.level = fix.level.max(self.least_level(&fix.edits));
-        is_sound.then_some(fix)
-    }
+/// Makes a fix whose text ends its lines as each file does. There is none without edits, or
+/// if one of them touches an excluded file or overlaps another.
+pub fn make_fix(
+    project: &Project,
+    title: impl Into<String>,
+    level: FixLevel,
+    edits: impl IntoIterator<Item = Edit>,
+) -> Option<Fix> {
+    let mut fix =
+        Fix::new(title, level, edits.into_iter().map(|edit| with_line_ends(project, edit)));
+    let overlap = |pair: &[Edit]| {
+        let (first, second) = (&pair[0].location, &pair[1].location);
+        first.path == second.path && second.span.start < first.span.end
+    };
+    let is_off_limits = |edits: &[Edit]| {
+        let path = &edits[0].location.path;
+        project.settings().excludes(path)
+            || project.file(path).is_some_and(|file| {
+                file.kind() == FileKind::Source && file.route() == crate::Route::NvidiaOnly
+            })
+    };
+    let is_sound = !fix.edits.is_empty()
+        && !fix.edits.windows(2).any(overlap)
+        && !fix.edits.chunk_by(|a, b| a.location.path == b.location.path).any(is_off_limits);
+    fix.level = fix.level.max(certainty::least_level(project, &fix.edits));
+    is_sound.then_some(fix)
+}
 
-    fn with_line_ends(&self, mut edit: Edit) -> Edit {
-        if let Some(file) =
-            edit.text.contains('\n').then(|| self.file(&edit.location.path)).flatten()
-        {
-            let line_end = line_end_near(file.text(), edit.location.span.start as usize);
-            if let Some(line_end) = line_end {
-                edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_end);
-            }
+fn with_line_ends(project: &Project, mut edit: Edit) -> Edit {
+    if let Some(file) =
+        edit.text.contains('\n').then(|| project.file(&edit.location.path)).flatten()
+    {
+        let line_end = line_end_near(file.text(), edit.location.span.start as usize);
+        if let Some(line_end) = line_end {
+            edit.text = edit.text.replace("\r\n", "\n").replace('\n', line_end);
         }
-        edit
     }
+    edit
 }
 
 /// How the line at `offset` ends, or else a line before it, unless that is with a plain `\n`.

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 
 use hiplint_mappings::headers;
 use hiplint_mappings::names::Kind;
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::{Entry, Symbol, Use};
 use hiplint_syntax::ItemKind;
 use rustc_hash::FxHashSet;
 
-use crate::facts::names::{Entry, Symbol, Use};
+use crate::fix::names;
 use crate::{Edit, File, FilePath, Location, Project, Span, edits};
 
 /// Its first line, by which a later run knows it.
 const MARK: &str = "// Gives CUDA's names to HIP.";
 const HIP_RUNTIME: &str = "#include <hip/hip_runtime.h>";
 
-impl Project {
-    /// Whether there is no such file, or one that `port` has written.
-    pub fn may_hold_compat_header(&self, path: &str) -> bool {
-        self.peek(path).is_none_or(|text| text.starts_with(MARK) && text.contains(HIP_RUNTIME))
-    }
+/// Whether there is no such file, or one that `port` has written.
+pub fn may_hold_compat_header(project: &Project, path: &str) -> bool {
+    project.peek(path).is_none_or(|text| text.starts_with(MARK) && text.contains(HIP_RUNTIME))
 }
 
 /// Aliases the names that `files` use, and has them include the header in place of CUDA's.
@@ -26,7 +26,7 @@ pub(super) fn edits<'p>(project: &'p Project, files: &[File<'p>], header: &FileP
     let asked: FxHashSet<File<'p>> = files.iter().copied().collect();
     let (mut all, mut aliases, mut is_needed) = (Vec::new(), BTreeSet::new(), false);
     for &file in files.iter().filter(|file| file.path() != header) {
-        let mut uses = file.cuda_uses(&Symbol::is_renamed);
+        let mut uses = cuda_names::cuda_uses(file, &Symbol::is_renamed);
         uses.retain(|used| used.presence.on_nvidia());
         is_needed |= !uses.is_empty() || file.has_extension(&["cu"]);
         aliases.extend(uses.iter().filter_map(|used| alias(used.symbol)));
@@ -39,7 +39,7 @@ pub(super) fn edits<'p>(project: &'p Project, files: &[File<'p>], header: &FileP
                 has_it |= used.presence.sure == used.presence.may;
                 all.push(edits::replace(used, &include));
             } else {
-                all.extend(file.include_for_both(used));
+                all.extend(names::include_for_both(file, used));
             }
         }
         // A header that includes nothing of CUDA's may serve code for the CPU too.

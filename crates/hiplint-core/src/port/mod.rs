@@ -3,22 +3,24 @@
 //! Each round applies the first of these that changes anything. Warps go first, because a rule's
 //! fix would commit a kernel to the hardware's width. Names go last, because fixes write CUDA's.
 
-mod bounds;
 mod compat;
 mod generated;
 mod runtime;
-mod warps;
+pub(crate) mod warps;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hiplint_project::Porting;
+use hiplint_semantic::cuda_names::Symbol;
 use rustc_hash::FxHashSet;
 
+pub use self::compat::may_hold_compat_header;
 use crate::check::is_checked;
-use crate::facts::names::Symbol;
+use crate::fix::names;
 use crate::rules::{self, unused_suppression};
 use crate::{
     Edit, File, FileChange, FilePath, Finding, Fix, FixLevel, Location, Project, Rewrite, Route,
-    Rule, Severity, Verdict,
+    Rule, Severity, Verdict, check, fix, suppression,
 };
 
 const MAX_ROUNDS: usize = 32;
@@ -53,75 +55,54 @@ pub struct Ported {
     pub panics: Vec<(FilePath, String)>,
 }
 
-/// What the facts and the rules know of a port that is under way.
-#[derive(Clone, Default)]
-pub(crate) struct Porting {
-    /// The routes that the port's own edits must not change.
-    pub(crate) routes: BTreeMap<FilePath, Verdict>,
-    /// Its fixes are asked for, in any file that it takes.
-    pub(crate) is_under_way: bool,
-    unported: BTreeSet<FilePath>,
-    bounds: bounds::Bounds,
-}
-
-impl File<'_> {
-    /// Whether `port` is taking it to AMD for the first time. Nothing in it is there for AMD's sake,
-    /// so a rule need not give its author the benefit of the doubt.
-    pub(crate) fn is_in_first_port(self) -> bool {
-        self.project().porting.unported.contains(self.path())
-    }
-}
-
-impl Project {
-    pub fn port(&self, paths: &[FilePath], options: &PortOptions) -> Ported {
-        // A header that no listed file includes yet is not listed either.
-        let unlisted = options.compat_header.clone().filter(|header| self.file(header).is_none());
-        let project = self.with_changes(unlisted.map(|header| (header, None)));
-        let mut port = Port {
-            rewrite: Rewrite::new(&project),
-            paths,
-            compat_header: options
-                .compat_header
-                .as_ref()
-                .filter(|h| self.may_hold_compat_header(h)),
-            keeps_cuda: options.compat_header.is_some(),
-            mended: BTreeMap::new(),
-            renamed: 0,
-            kernels_with_32_lanes: 0,
-            obstacles: Vec::new(),
+pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Ported {
+    // A header that no listed file includes yet is not listed either.
+    let unlisted = options.compat_header.clone().filter(|header| project.file(header).is_none());
+    let other = project.with_changes(unlisted.map(|header| (header, None)));
+    let mut port = Port {
+        rewrite: Rewrite::new(&other),
+        paths,
+        compat_header: options
+            .compat_header
+            .as_ref()
+            .filter(|h| compat::may_hold_compat_header(project, h)),
+        keeps_cuda: options.compat_header.is_some(),
+        mended: BTreeMap::new(),
+        renamed: 0,
+        kernels_with_32_lanes: 0,
+        obstacles: Vec::new(),
+    };
+    let routes = |other: &Project| -> BTreeMap<FilePath, Verdict> {
+        paths
+            .iter()
+            .filter_map(|path| Some((path.clone(), other.file(path)?.verdict().clone())))
+            .collect()
+    };
+    let unported: BTreeSet<FilePath> = routes(&other)
+        .into_iter()
+        .filter_map(|(path, own)| (own.route == Route::Cuda).then_some(path))
+        .collect();
+    let porting = |routes| Porting {
+        routes,
+        is_under_way: true,
+        unported: unported.clone(),
+        bounds: project.porting.bounds.clone(),
+    };
+    let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
+    for _ in 0..MAX_PASSES {
+        let present = routes(port.rewrite.project());
+        let is_settled = |(path, own): (&FilePath, &Verdict)| {
+            settled.get(path).is_some_and(|old| old.route == own.route)
         };
-        let routes = |project: &Project| -> BTreeMap<FilePath, Verdict> {
-            paths
-                .iter()
-                .filter_map(|path| Some((path.clone(), project.file(path)?.verdict().clone())))
-                .collect()
-        };
-        let unported: BTreeSet<FilePath> = routes(&project)
-            .into_iter()
-            .filter_map(|(path, own)| (own.route == Route::Cuda).then_some(path))
-            .collect();
-        let porting = |routes| Porting {
-            routes,
-            is_under_way: true,
-            unported: unported.clone(),
-            bounds: self.porting.bounds.clone(),
-        };
-        let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
-        for _ in 0..MAX_PASSES {
-            let present = routes(port.rewrite.project());
-            let is_settled = |(path, own): (&FilePath, &Verdict)| {
-                settled.get(path).is_some_and(|old| old.route == own.route)
-            };
-            if present.iter().all(is_settled) || self.is_cancelled() {
-                break;
-            }
-            settled = present;
-            port.rewrite.map_project(|project| project.with_porting(porting(settled.clone())));
-            (0..MAX_ROUNDS).take_while(|_| port.round()).for_each(drop);
-            port.rewrite.map_project(|project| project.with_porting(porting(BTreeMap::new())));
+        if present.iter().all(is_settled) || project.is_cancelled() {
+            break;
         }
-        port.finish()
+        settled = present;
+        port.rewrite.map_project(|other| other.with_porting(porting(settled.clone())));
+        (0..MAX_ROUNDS).take_while(|_| port.round()).for_each(drop);
+        port.rewrite.map_project(|other| other.with_porting(porting(BTreeMap::new())));
     }
+    port.finish()
 }
 
 struct Port<'a> {
@@ -143,7 +124,7 @@ impl Port<'_> {
             return false;
         }
         let level = if self.keeps_cuda { FixLevel::Unsafe } else { FixLevel::Manual };
-        let findings = project.check_rules(self.paths, Some(level), &|| ()).findings;
+        let findings = check::check_rules(&project, self.paths, Some(level), &|| ()).findings;
         let plan = warps::plan(self, &findings);
         self.obstacles = plan.obstacles;
         if self.rewrite.apply(plan.fix.as_slice()) {
@@ -184,7 +165,8 @@ impl Port<'_> {
         let [names, errors] = NAME_RULES.map(|name| project.settings().runs(name));
         let unported: Vec<File<'_>> =
             self.files(project).filter(|file| file.route() == Route::Cuda).collect();
-        let make = |edits: Vec<Edit>| project.make_fix("Port the names", FixLevel::Manual, edits);
+        let make =
+            |edits: Vec<Edit>| fix::make_fix(project, "Port the names", FixLevel::Manual, edits);
         if self.keeps_cuda {
             let header = self.compat_header.filter(|_| names);
             return header
@@ -196,8 +178,8 @@ impl Port<'_> {
             .files(project)
             .filter(|file| matches!(file.route(), Route::Cuda | Route::Hip))
             .collect();
-        let renames = crate::threads::map(&files, |file| {
-            let mut edits = file.renames();
+        let renames = hiplint_project::threads::map(&files, |file| {
+            let mut edits = names::renames(*file);
             edits.retain(|edit| {
                 let is_error = Symbol::named(&file.text()[edit.location.span])
                     .is_some_and(Symbol::is_error_code);
@@ -211,7 +193,9 @@ impl Port<'_> {
     fn runtime_includes(&self, project: &Project) -> Vec<Fix> {
         let edits = self.files(project).map(|file| runtime::edits(file, self.compat_header));
         edits
-            .filter_map(|edits| project.make_fix("Include the runtime", FixLevel::Manual, edits))
+            .filter_map(|edits| {
+                fix::make_fix(project, "Include the runtime", FixLevel::Manual, edits)
+            })
             .collect()
     }
 
@@ -223,7 +207,8 @@ impl Port<'_> {
         let files = self.paths.iter().filter_map(|path| project.file(path)).flat_map(File::closure);
         let paths: Vec<FilePath> =
             files.filter(|&file| seen.insert(file)).map(|file| file.path().clone()).collect();
-        let checked = project.check(if project.is_cancelled() { &[] } else { &paths }, None);
+        let checked =
+            check::check(&project, if project.is_cancelled() { &[] } else { &paths }, None);
         let mut remaining = checked.findings;
         remaining.retain(|finding| {
             finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)
@@ -231,7 +216,7 @@ impl Port<'_> {
         remaining.splice(0..0, self.obstacles);
         remaining.sort_by(|a, b| (&a.location, a.rule.name).cmp(&(&b.location, b.rule.name)));
         remaining.dedup_by(|a, b| (&a.location, a.rule) == (&b.location, b.rule));
-        project.suppress(&mut remaining);
+        suppression::suppress(&project, &mut remaining);
         let mended =
             self.mended.into_iter().filter_map(|(name, count)| Some((rules::find(name)?, count)));
         Ported {
@@ -266,4 +251,25 @@ fn chosen_fix<'f>(
         || (NAME_RULES.contains(&rule.name) && is_unported())
         || (NATIVE_WIDTH_RULES.contains(&rule.name) && fix.edits.iter().any(is_left_alone));
     (!is_declined).then_some(fix)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::MemorySources;
+
+    #[test]
+    fn a_cancelled_port_or_fix_takes_no_step() {
+        let files = [("a.hip", "int code() { return cudaErrorInvalidValue; }\n")];
+        let project = Project::new(Arc::new(MemorySources::from_iter(files)), Arc::default());
+        for (is_cancelled, changes) in [(false, 1), (true, 0)] {
+            let project = project.cancelled_by(Arc::new(is_cancelled.into()));
+            let paths = project.paths();
+            assert_eq!(fix::fix(&project, paths, FixLevel::Safe).changes.len(), changes);
+            assert_eq!(port(&project, paths, &PortOptions::default()).changes.len(), changes);
+            assert_eq!(check::check(&project, paths, None).findings.len(), 1);
+        }
+    }
 }

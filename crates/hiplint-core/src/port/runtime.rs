@@ -3,6 +3,7 @@
 use hiplint_mappings::headers;
 use hiplint_syntax::Include;
 
+use crate::fix::aliases;
 use crate::{Edit, File, FilePath, Route, Span, edits};
 
 const HIP_RUNTIME: &str = "hip/hip_runtime.h";
@@ -27,7 +28,7 @@ pub(super) fn edits(file: File<'_>, compat_header: Option<&FilePath>) -> Vec<Edi
         (Route::Cuda, None) => return first_of_all(file, &format!("<{HIP_RUNTIME}>")),
         (Route::Hip, _) if !is_in_sight() => format!("#include <{HIP_RUNTIME}>\n"),
         (Route::Dual, _) if !is_in_sight() => {
-            format!("{}\n#include <{HIP_RUNTIME}>\n#endif\n", file.amd_guard())
+            format!("{}\n#include <{HIP_RUNTIME}>\n#endif\n", aliases::amd_guard(file,))
         }
         _ => return Vec::new(),
     };

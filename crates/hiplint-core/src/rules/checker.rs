@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use hiplint_semantic::lanes::Warps;
 use hiplint_syntax::Located;
 
-use crate::facts::warp::Warps;
-use crate::{Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Rule, Severity};
+use crate::{Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Rule, Severity, fix};
 
 pub struct Checker<'p> {
     pub file: File<'p>,
@@ -88,7 +88,7 @@ impl<'p> Report<'_, 'p> {
         edits: impl FnOnce() -> Option<E>,
     ) -> &mut Self {
         let edits = (self.fixes >= Some(level)).then(edits).flatten();
-        self.shared_fix(edits.and_then(|edits| self.project.make_fix(title, level, edits)))
+        self.shared_fix(edits.and_then(|edits| fix::make_fix(self.project, title, level, edits)))
     }
 
     /// Offers a fix from [`Project::make_fix`] that other findings offer too.

@@ -1,9 +1,10 @@
 use hiplint_mappings::targets::Target;
+use hiplint_project::Build;
+use hiplint_semantic::{constants, symbols};
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, StatementKind, Token, Variable, condition};
 use rustc_hash::FxHashSet;
 
 use super::{Checker, declare_rule};
-use crate::facts::Build;
 use crate::{File, Severity};
 
 declare_rule! {
@@ -145,7 +146,9 @@ fn is_property<'p>(file: File<'p>, field: Token<'p>) -> bool {
         }
         None => {
             is_type(token)
-                || file.resolve(token).iter().any(|it| it.item.specifiers().iter().any(is_type))
+                || symbols::resolve(file, token)
+                    .iter()
+                    .any(|it| it.item.specifiers().iter().any(is_type))
         }
     };
     object.is_some_and(|object| {
@@ -240,15 +243,13 @@ impl<'p> Evaluation<'p> {
                 }
             }
             Expr::Call(call) => {
-                let function = self
-                    .file
-                    .resolve(call.name()?)
+                let function = symbols::resolve(self.file, call.name()?)
                     .into_iter()
                     .map(|it| it.item)
                     .find(|it| it.kind() == ItemKind::Function)?;
-                self.node(self.file.constant_expression(function, Build::AmdHost)?)
+                self.node(constants::constant_expression(self.file, function, Build::AmdHost)?)
             }
-            _ => self.file.constant(node, Build::AmdHost),
+            _ => constants::constant(self.file, node, Build::AmdHost),
         }
     }
 

@@ -1,10 +1,10 @@
 use hiplint_mappings::lanes::Width;
+use hiplint_project::Builds;
+use hiplint_semantic::lanes::{ConstantContext, NativeWidth, Warps, WidthUse, constant_use};
 use hiplint_syntax::{Expr, ItemKind, Node, Token};
 
 use super::native_width::{Speller, check_width_uses};
 use super::{Checker, declare_rule};
-use crate::facts::Builds;
-use crate::facts::warp::{ConstantContext, NativeWidth, Warps, WidthUse, constant_use};
 use crate::{Edit, File, FixLevel, Severity, edits};
 
 declare_rule! {

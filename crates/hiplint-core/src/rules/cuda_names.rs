@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 
 use hiplint_mappings::stand_ins;
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::{Compiled, Fate, Symbol, Use, conditions_around};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Report};
-use crate::facts::names::{Compiled, Fate, Symbol, Use, conditions_around};
-use crate::{File, Fix, FixLevel, Route, Severity};
+use crate::fix::{aliases, names};
+use crate::{File, Fix, FixLevel, Route, Severity, fix};
 
 /// More faults than this, in a file that no build is seen to compile, show that it is not ported.
 const MAX_DOUBTFUL_USES: usize = 16;
 
 /// The uses that are worth a finding.
 fn faulty<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
-    let mut uses = file.compiled_on_amd(uses);
+    let mut uses = cuda_names::compiled_on_amd(file, uses);
     let doubtful = uses.iter().filter(|(_, compiled)| *compiled == Compiled::IfFileIsBuilt);
     if doubtful.count() > MAX_DOUBTFUL_USES && file.route() != Route::Cuda {
         let mut seen = FxHashSet::default();
@@ -25,7 +27,7 @@ fn faulty<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
 
 /// Whether HIP has the symbol under a name that nothing on the file's route gives it.
 pub(super) fn is_untranslated(file: File<'_>, symbol: Symbol<'_>) -> bool {
-    !matches!(file.fate(symbol), Fate::Fine | Fate::Missing)
+    !matches!(cuda_names::fate(file, symbol), Fate::Fine | Fate::Missing)
 }
 
 /// The severity of a fault in a use, and the words that say when the build fails.
@@ -56,9 +58,9 @@ pub(super) fn report_missing<'p>(
         .collect();
     let lines: String =
         stand_ins.iter().map(|(name, rest)| format!("#define {name}{rest}\n")).collect();
-    let edit =
-        (!lines.is_empty() && checker.wants(FixLevel::Safe)).then(|| file.guarded_lines(&lines));
-    let fix = file.project().make_fix("Define what HIP lacks", FixLevel::Safe, edit);
+    let edit = (!lines.is_empty() && checker.wants(FixLevel::Safe))
+        .then(|| aliases::guarded_lines(file, &lines));
+    let fix = fix::make_fix(file.project(), "Define what HIP lacks", FixLevel::Safe, edit);
     for (used, compiled) in uses {
         let Use { symbol, .. } = used;
         let advice = *advice.entry(symbol.text).or_insert_with(|| symbol.advice());
@@ -92,7 +94,7 @@ pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>
     let mut uses = faulty(file, uses);
     // Its author has told the releases apart.
     uses.retain(|&(used, _)| {
-        !matches!(file.fate(used.symbol), Fate::TranslatedFrom(_))
+        !matches!(cuda_names::fate(file, used.symbol), Fate::TranslatedFrom(_))
             || !conditions_around(used.token).any(|name| name.text().starts_with("TORCH_VERSION"))
     });
     let mut bridges = Bridges::new(file, uses.iter().map(|&(used, _)| used));
@@ -103,13 +105,14 @@ pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>
         let at_least = if used.symbol.needs_a_look() { FixLevel::Unsafe } else { FixLevel::Safe };
         let is_for_amd_alone = !used.presence.on_nvidia();
         if file.route() == Route::Hip || is_for_amd_alone {
-            let level = if is_for_amd_alone { at_least } else { file.rename_level().max(at_least) };
-            report.fix(level, rename_title(used.symbol), || Some(used.rename()));
+            let level =
+                if is_for_amd_alone { at_least } else { names::rename_level(file).max(at_least) };
+            report.fix(level, rename_title(used.symbol), || Some(names::rename(used)));
         } else if wants_fixes && let Some(fix) = bridges.fix_for(used.symbol, at_least) {
             report.shared_fix(Some(fix));
         } else if used.symbol.is_header() {
             let title = "Include it for CUDA alone, and HIP's header for AMD";
-            report.fix(at_least, title, || Some(file.include_for_both(used)));
+            report.fix(at_least, title, || Some(names::include_for_both(file, used)));
         }
     }
 }
@@ -130,7 +133,7 @@ fn describe(file: File<'_>, symbol: Symbol<'_>, compiled: Compiled) -> (Severity
         hip if symbol.is_header() => format!("HIP's is `{hip}`"),
         hip => format!("HIP calls it `{}`", cuda.replacen(symbol.listed(), hip, 1)),
     };
-    let cause = match (file.fate(symbol), file.route()) {
+    let cause = match (cuda_names::fate(file, symbol), file.route()) {
         (Fate::TranslatedFrom(release), _) => {
             let oldest = file.project().torch();
             let message = format!(
@@ -180,8 +183,11 @@ impl<'p> Bridges<'p> {
     fn fix_for(&mut self, symbol: Symbol<'p>, level: FixLevel) -> Option<Fix> {
         let Self { file, names, by_name, shared } = self;
         let make = |symbols: &[Symbol<'p>]| {
-            let bridge = file.bridge(symbols)?;
-            Some((file.project().make_fix(bridge.title, level, bridge.edits)?, bridge.opens_branch))
+            let bridge = names::bridge(*file, symbols)?;
+            Some((
+                fix::make_fix(file.project(), bridge.title, level, bridge.edits)?,
+                bridge.opens_branch,
+            ))
         };
         let fix = by_name.entry(symbol.text).or_insert_with(|| match make(&[symbol])? {
             (_, true) if level == FixLevel::Safe => {

@@ -1,3 +1,5 @@
+use hiplint_semantic::cuda_folders;
+
 use super::{Checker, declare_rule};
 use crate::{PathPattern, Severity};
 
@@ -27,8 +29,10 @@ declare_rule! {
 
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
-    let Some(first) = file.cuda_folder() else { return };
-    let Some(((own, _), (start, _))) = file.cuda_only_uses().zip(first.cuda_only_uses()) else {
+    let Some(first) = cuda_folders::cuda_folder(file) else { return };
+    let Some(((own, _), (start, _))) =
+        cuda_folders::cuda_only_uses(file).zip(cuda_folders::cuda_only_uses(first))
+    else {
         return;
     };
     let (folder, pattern) = match file.folder() {

@@ -1,8 +1,10 @@
+use hiplint_project::Builds;
+use hiplint_semantic::sides;
+use hiplint_semantic::sides::Side;
 use hiplint_syntax::{Item, ItemKind, Token};
 
 use super::{Checker, declare_rule};
 use crate::Severity;
-use crate::facts::{Builds, Side};
 
 declare_rule! {
     /// A kernel that is launched from device code.
@@ -54,7 +56,7 @@ fn judge<'p>(checker: &mut Checker<'p>, launch: Token<'p>) {
     let Some(function) = launch.item().filter(|item| item.kind() == ItemKind::Function) else {
         return;
     };
-    let severity = match file.side_at(launch) {
+    let severity = match sides::side_at(file, launch) {
         Side::Device => Severity::Error,
         Side::Both => Severity::Warning,
         Side::Host | Side::Open => return,
@@ -64,7 +66,7 @@ fn judge<'p>(checker: &mut Checker<'p>, launch: Token<'p>) {
         word.text().starts_with("__")
             || !word.text().contains(char::is_lowercase) && word.is_identifier()
     });
-    let is_in_lambda = || file.side(function) == Side::Host;
+    let is_in_lambda = || sides::side(file, function) == Side::Host;
     if (is_qualified || is_in_lambda()) && file.presence(launch).may.meets(Builds::AMD_DEVICE) {
         let message =
             "AMD GPUs cannot launch a kernel from device code, so the HIP compiler rejects this";

@@ -1,8 +1,8 @@
+use hiplint_semantic::lanes::WaitKind;
 use hiplint_syntax::{ItemKind, Token};
 
 use super::{Checker, declare_rule};
 use crate::Severity;
-use crate::facts::warp::WaitKind;
 
 declare_rule! {
     /// Threads that wait for other threads of the same wave.

@@ -1,9 +1,10 @@
 use hiplint_mappings::errors::{Api, ErrorCode};
+use hiplint_project::Builds;
+use hiplint_semantic::error_text;
 use hiplint_syntax::{Item, ItemKind, Located, Statement, Token, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, declare_rule};
-use crate::facts::Builds;
 use crate::{Edit, File, FixLevel, Route, Severity, edits};
 
 declare_rule! {
@@ -63,7 +64,7 @@ fn check_labels<'p>(checker: &mut Checker<'p>) {
     let mut codes = FxHashMap::<&str, Option<(ErrorCode, Option<Item<'p>>)>>::default();
     for name in file.syntax().occurrences("case").filter_map(label_name) {
         let Some((code, alias)) =
-            *codes.entry(name.text()).or_insert_with(|| file.code_on_amd(name))
+            *codes.entry(name.text()).or_insert_with(|| error_text::code_on_amd(file, name))
         else {
             continue;
         };
@@ -171,7 +172,12 @@ fn check_overloads<'p>(checker: &mut Checker<'p>) {
     let is_error_type = |name: &&str| {
         let stem = name.trim_end_matches("_t");
         (stem.ends_with("rror") || stem.ends_with("esult"))
-            && file.syntax().occurrences(name).next().and_then(|t| file.error_type(t)).is_some()
+            && file
+                .syntax()
+                .occurrences(name)
+                .next()
+                .and_then(|t| error_text::error_type(file, t))
+                .is_some()
     };
     let types = file.syntax().names().filter(is_error_type);
     let mentions = types.flat_map(|name| file.syntax().occurrences(name));
@@ -275,7 +281,7 @@ fn folded_signature<'p>(file: File<'p>, item: Item<'p>) -> Option<(Vec<&'p str>,
             if is_name || token.is("enum") || (is_by_value && token.is("const")) {
                 continue;
             }
-            let api = token.is_identifier().then(|| file.error_type(token)).flatten();
+            let api = token.is_identifier().then(|| error_text::error_type(file, token)).flatten();
             words.push(if api.is_some() { Api::Hip.type_name() } else { token.text() });
             apis.extend(api);
         }

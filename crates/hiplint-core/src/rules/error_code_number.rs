@@ -1,9 +1,10 @@
 use hiplint_mappings::errors::{self, Api};
+use hiplint_semantic::error_text;
 use hiplint_syntax::{Expr, Node, Role, Statement, Token, TokenKind, literal};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, declare_rule};
-use crate::facts::errors::Speller;
+use crate::fix::error_names::Speller;
 use crate::{File, FixLevel, Severity, edits};
 
 declare_rule! {
@@ -55,7 +56,7 @@ fn check(checker: &mut Checker<'_>) {
             let switch = token.statement().and_then(Statement::switch);
             switch.and_then(|s| *switches.entry(s).or_insert_with(|| switch_api(file, s)))
         } else if (has_error_type || !is_range) && may_be_code(operator, token) {
-            compared_value(operator, token).and_then(|value| file.error_api(value))
+            compared_value(operator, token).and_then(|value| error_text::error_api(file, value))
         } else {
             None
         };
@@ -123,7 +124,7 @@ fn compared_value<'p>(operator: Token<'p>, number: Token<'p>) -> Option<Node<'p>
 }
 
 fn switch_api<'p>(file: File<'p>, switch: Statement<'p>) -> Option<Api> {
-    file.error_api(switch.clause(Role::Condition)?.root()?)
+    error_text::error_api(file, switch.clause(Role::Condition)?.root()?)
 }
 
 fn report<'p>(

@@ -1,9 +1,11 @@
 use hiplint_mappings::fp8::{self, Encoding};
 use hiplint_mappings::targets::Target;
+use hiplint_project::{Build, Builds};
+use hiplint_semantic::sides;
+use hiplint_semantic::sides::Side;
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, TokenKind, Tokens};
 
 use super::{Checker, declare_rule};
-use crate::facts::{Build, Builds, Side};
 use crate::{File, Route, Severity};
 
 declare_rule! {
@@ -81,7 +83,7 @@ fn check(checker: &mut Checker<'_>) {
                     builds.target_names()
                 ),
             };
-            let found = conversion(token).filter(|&at| file.side_at(at) != Side::Host);
+            let found = conversion(token).filter(|&at| sides::side_at(file, at) != Side::Host);
             let affected =
                 |at| file.presence(at).may & if is_swapped { Builds::AMD } else { lacking };
             conversions.extend(

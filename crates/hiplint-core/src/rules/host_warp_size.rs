@@ -1,11 +1,11 @@
 use hiplint_mappings::lanes::{TORCH_WIDTH_ON_HOST, Width};
+use hiplint_project::{Build, Builds};
+use hiplint_semantic::lanes::{
+    ConstantContext, NativeWidth, Warps, WidthUse, constant_context, constant_use,
+};
 
 use super::native_width::{check_width_uses, mend_on_host};
 use super::{Checker, declare_rule};
-use crate::facts::warp::{
-    ConstantContext, NativeWidth, Warps, WidthUse, constant_context, constant_use,
-};
-use crate::facts::{Build, Builds};
 use crate::{File, FixLevel, Severity};
 
 declare_rule! {

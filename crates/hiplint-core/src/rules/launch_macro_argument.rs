@@ -1,8 +1,9 @@
+use hiplint_semantic::launch_macros;
+use hiplint_semantic::launch_macros::KernelParameter;
 use hiplint_syntax::{Token, Tokens};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, declare_rule};
-use crate::facts::KernelParameter;
 use crate::{FixLevel, Severity, edits};
 
 declare_rule! {
@@ -49,7 +50,7 @@ enum Shape {
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let mut known = FxHashMap::default();
-    for (name, list) in file.macro_calls() {
+    for (name, list) in launch_macros::macro_calls(file) {
         if known.get(name.text()).is_some_and(Option::is_none) {
             continue;
         }
@@ -57,7 +58,9 @@ fn check(checker: &mut Checker<'_>) {
         if arguments.len() < 2 || arguments.iter().all(|&argument| shape(argument).is_none()) {
             continue;
         }
-        let parameter = *known.entry(name.text()).or_insert_with(|| file.kernel_parameter(name));
+        let parameter = *known
+            .entry(name.text())
+            .or_insert_with(|| launch_macros::kernel_parameter(file, name));
         let Some((parameter, &kernel)) =
             parameter.and_then(|it| Some((it, arguments.get(it.position)?)))
         else {

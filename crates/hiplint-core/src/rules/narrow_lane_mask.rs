@@ -1,10 +1,10 @@
+use hiplint_semantic::lanes::{MaskFault, MaskFaultKind};
 use hiplint_syntax::{Located, Token};
 use rustc_hash::FxHashMap;
 
 use super::native_width::{NativeFixes, masks};
 use super::{Checker, declare_rule};
-use crate::facts::warp::{MaskFault, MaskFaultKind};
-use crate::{FixLevel, Severity};
+use crate::{FixLevel, Severity, fix};
 
 declare_rule! {
     /// A lane mask with 32 bits, where HIP's have 64.
@@ -81,7 +81,7 @@ fn check(checker: &mut Checker<'_>) {
                     let mut alike = faults_at.remove(&fault.at.span())?.into_iter();
                     alike.try_for_each(|fault| masks::mend(&warps, fault, &mut edits))?;
                     let title = "Use a mask of all lanes on each GPU";
-                    warps.file.project().make_fix(title, FixLevel::Unsafe, edits)
+                    fix::make_fix(warps.file.project(), title, FixLevel::Unsafe, edits)
                 };
                 // Findings at one place become one, which keeps the first one's fix.
                 report.shared_fix(wants_fixes.then(fix).flatten());

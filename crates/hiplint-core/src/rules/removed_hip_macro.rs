@@ -3,7 +3,7 @@ use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_syntax::Token;
 
 use super::{Checker, declare_rule};
-use crate::{Edit, File, FixLevel, Severity, edits};
+use crate::{Edit, File, FixLevel, Severity, edits, fix};
 
 declare_rule! {
     /// A macro that the HIP compiler no longer defines.
@@ -124,7 +124,7 @@ fn report_wave_size<'p>(checker: &mut Checker<'p>, uses: &[Token<'p>]) {
     let (file, since) = (checker.file, platform::WAVEFRONT_SIZE_REMOVED);
     let title = "Take the wave size from the target's family";
     let fix = (checker.wants(FixLevel::Unsafe).then(|| own_wave_size(file, uses)).flatten())
-        .and_then(|edits| file.project().make_fix(title, FixLevel::Unsafe, edits));
+        .and_then(|edits| fix::make_fix(file.project(), title, FixLevel::Unsafe, edits));
     for &token in uses {
         let is_tested = token.directive().is_some_and(|own| own.keyword().contains("if"));
         let effect = match is_tested {

@@ -1,7 +1,8 @@
+use hiplint_project::{Build, Builds};
+use hiplint_semantic::{constants, types};
 use hiplint_syntax::{Item, ItemKind, Node, Role, StatementKind, Token, Variable};
 
 use super::{Checker, declare_rule};
-use crate::facts::{Build, Builds};
 use crate::{File, Severity};
 
 declare_rule! {
@@ -93,7 +94,7 @@ fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>, queries: &[&str]
     if !file.presence(size).may.contains(Build::AmdHost) {
         return;
     }
-    let Some(bytes) = file.constant(size, Build::AmdHost) else { return };
+    let Some(bytes) = constants::constant(file, size, Build::AmdHost) else { return };
     let Some((_, excess)) = exceeded(Builds::all(file.settings()), |_| Some(bytes)) else { return };
     let mut around = size.clause().statement().into_iter().flat_map(|it| it.ancestors());
     let is_conditional =
@@ -137,8 +138,8 @@ fn check_arrays<'p>(checker: &mut Checker<'p>, function: Item<'p>) {
 fn bytes<'p>(file: File<'p>, array: Variable<'p>, build: Build) -> Option<i64> {
     let opens = std::iter::successors(array.name().next(), |open| open.partner()?.next());
     let mut bounds = opens.take_while(|open| open.is("[")).map(|open| open.next()?.clause());
-    bounds.try_fold(file.size_of(array.ty(), build)?, |size, bound| {
+    bounds.try_fold(types::size_of(file, array.ty(), build)?, |size, bound| {
         let bound = bound.filter(|bound| bound.role() == Role::ArrayBound)?;
-        size.checked_mul(file.constant(bound.root()?, build)?)
+        size.checked_mul(constants::constant(file, bound.root()?, build)?)
     })
 }

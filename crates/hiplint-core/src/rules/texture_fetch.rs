@@ -1,8 +1,8 @@
 use hiplint_mappings::names::{self, Kind};
+use hiplint_project::{Build, Builds};
 
 use super::{Checker, declare_rule};
 use crate::Severity;
-use crate::facts::{Build, Builds};
 
 declare_rule! {
     /// A texture or surface access in code for a GPU that has no texture unit.

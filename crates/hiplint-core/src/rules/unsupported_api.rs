@@ -1,10 +1,11 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, names};
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::{Entry, Fate, Symbol, Use, conditions_around};
 use hiplint_syntax::{Token, Variable, VariableKind};
 
 use super::cuda_names::{report_lack, report_missing};
 use super::{Checker, declare_rule};
-use crate::facts::names::{Entry, Fate, Symbol, Use, conditions_around};
 use crate::{File, Severity};
 
 declare_rule! {
@@ -55,10 +56,12 @@ const HALF_LOADS: [&str; 3] = ["__ldca", "__ldcg", "__ldcs"];
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let oldest = file.settings().rocm;
-    let uses = file.cuda_uses(&|symbol| match symbol.availability(oldest) {
+    let uses = cuda_names::cuda_uses(file, &|symbol| match symbol.availability(oldest) {
         Availability::Always => false,
         Availability::From(first) => is_too_new(first, oldest),
-        Availability::Never => !symbol.is_error_code() && file.fate(symbol) == Fate::Missing,
+        Availability::Never => {
+            !symbol.is_error_code() && cuda_names::fate(file, symbol) == Fate::Missing
+        }
     });
     let (mut missing, mut newer): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|used| used.symbol.hip().is_none());
@@ -66,7 +69,7 @@ fn check(checker: &mut Checker<'_>) {
     // Porting to MIOpen is one job, however many calls the file makes.
     let is_cudnn = |used: &Use<'_>| used.symbol.library() == Library::Cudnn;
     let cudnn: Vec<_> = missing.extract_if(.., |used| is_cudnn(used)).collect();
-    let cudnn = file.compiled_on_amd(&cudnn);
+    let cudnn = cuda_names::compiled_on_amd(file, &cudnn);
     if let Some(&(surest, compiled)) = cudnn.iter().rev().max_by_key(|(_, compiled)| compiled) {
         // One finding even before grouping, since baselines and comments know only this place.
         let mut report = report_lack(checker, surest, compiled, true, surest.symbol.advice());
@@ -87,7 +90,7 @@ fn check(checker: &mut Checker<'_>) {
         inner.symbol.library() == Library::CooperativeGroups
             && call.token.parenthesized().is_some_and(|list| list.contains(inner.token))
     });
-    for (used, _) in file.compiled_on_amd(&newer) {
+    for (used, _) in cuda_names::compiled_on_amd(file, &newer) {
         let Availability::From(first) = used.symbol.availability(oldest) else { continue };
         let name = used.symbol.text;
         let what = match used.symbol.hip().filter(|&hip| hip != name) {
@@ -123,7 +126,7 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
             continue;
         };
         let symbol = Symbol { text, entry: Entry::Name(name) };
-        uses.extend(file.uses_of(symbol));
+        uses.extend(cuda_names::uses_of(file, symbol));
     }
     for (include, _) in file.includes().filter(|(_, own)| own.is_none()) {
         let text = file.header_name(include);

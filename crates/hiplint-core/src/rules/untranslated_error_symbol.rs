@@ -1,6 +1,9 @@
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::Fate;
+
 use super::cuda_names::{rename_title, report_missing, report_untranslated};
 use super::{Checker, declare_rule};
-use crate::facts::names::Fate;
+use crate::fix::names;
 use crate::{FixLevel, Route, Severity};
 
 declare_rule! {
@@ -48,7 +51,9 @@ declare_rule! {
 
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
-    let uses = file.cuda_uses(&|symbol| symbol.is_error_code() && file.fate(symbol) != Fate::Fine);
+    let uses = cuda_names::cuda_uses(file, &|symbol| {
+        symbol.is_error_code() && cuda_names::fate(file, symbol) != Fate::Fine
+    });
     let (missing, renamed): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|used| used.symbol.hip().is_none());
     report_missing(checker, &missing, |_| true);
@@ -58,7 +63,7 @@ fn check(checker: &mut Checker<'_>) {
             checker.report(Severity::Info, used, format!("`{cuda}` is `{hip}` in HIP")).fix(
                 FixLevel::Manual,
                 rename_title(used.symbol),
-                || Some(used.rename()),
+                || Some(names::rename(used)),
             );
         }
     } else if !renamed.is_empty() && file.unreached_by_torch().is_none() {

@@ -1,9 +1,11 @@
+use hiplint_project::Unreached;
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::{Compiled, Symbol};
 use rustc_hash::FxHashSet;
 
 use super::cuda_names::{is_untranslated, report_untranslated};
 use super::{Checker, declare_rule};
-use crate::facts::Unreached;
-use crate::facts::names::{Compiled, Symbol};
+use crate::fix::names;
 use crate::{FixLevel, Route, Severity, Span};
 
 declare_rule! {
@@ -65,15 +67,17 @@ fn check(checker: &mut Checker<'_>) {
     } else if let Some(why) = file.unreached_by_torch() {
         report_unreached(checker, why);
     } else {
-        let uses =
-            file.cuda_uses(&|symbol| is_untranslated(file, symbol) && !symbol.is_error_code());
+        let uses = cuda_names::cuda_uses(file, &|symbol| {
+            is_untranslated(file, symbol) && !symbol.is_error_code()
+        });
         report_untranslated(checker, &uses);
     }
 }
 
 fn report_unported(checker: &mut Checker<'_>) {
     let file = checker.file;
-    let mut uses = file.cuda_uses(&|symbol| symbol.is_renamed() && !symbol.is_error_code());
+    let mut uses =
+        cuda_names::cuda_uses(file, &|symbol| symbol.is_renamed() && !symbol.is_error_code());
     uses.retain(|used| used.presence.on_amd());
     let Some(&first) = uses.first() else { return };
     let distinct: FxHashSet<_> = uses.iter().map(|used| used.symbol.listed()).collect();
@@ -86,12 +90,12 @@ fn report_unported(checker: &mut Checker<'_>) {
     let title = "Rename this file's CUDA names to HIP";
     checker
         .report(Severity::Info, first, message)
-        .fix(FixLevel::Manual, title, || Some(file.renames()));
+        .fix(FixLevel::Manual, title, || Some(names::renames(file)));
 }
 
 fn report_unreached<'p>(checker: &mut Checker<'p>, why: Unreached<'p>) {
     let file = checker.file;
-    let uses = file.compiled_on_amd(&file.cuda_uses(&Symbol::is_renamed));
+    let uses = cuda_names::compiled_on_amd(file, &cuda_names::cuda_uses(file, &Symbol::is_renamed));
     let Some(&(first, compiled)) = uses.iter().rev().max_by_key(|(_, compiled)| compiled) else {
         return;
     };

@@ -1,9 +1,10 @@
 use hiplint_mappings::types;
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{sides, symbols};
 use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, declare_rule};
-use crate::facts::Side;
 use crate::{Edit, File, FixLevel, Severity, edits};
 
 declare_rule! {
@@ -55,7 +56,7 @@ fn check(checker: &mut Checker<'_>) {
             continue;
         };
         let Some((ty, rank)) = vector_operands(file, item, symbol) else { continue };
-        if file.side(item) != Side::Both || !file.presence(name).on_amd() {
+        if sides::side(file, item) != Side::Both || !file.presence(name).on_amd() {
             continue;
         }
         let (operator, ty) = (symbol.text(), ty.text());
@@ -137,7 +138,7 @@ fn vector_operands<'p>(
 
 fn rank<'p>(file: File<'p>, ty: Token<'p>, depth: u32) -> Option<usize> {
     const MAX_ALIASES: u32 = 4;
-    let definitions = file.resolve(ty);
+    let definitions = symbols::resolve(file, ty);
     if let Some(own) = definitions.iter().find(|definition| definition.presence.on_amd()) {
         let is_alias = matches!(own.item.kind(), ItemKind::Alias | ItemKind::Macro);
         let aliased = own.item.value().filter(|_| is_alias && depth < MAX_ALIASES)?;

@@ -5,6 +5,7 @@ mod edits;
 
 use std::panic::{self, AssertUnwindSafe};
 
+use hiplint_semantic::symbols;
 use hiplint_syntax::{Item, ItemKind};
 use rustc_hash::FxHashSet;
 
@@ -17,33 +18,31 @@ use crate::{Edit, File, FileKind, Finding, FixLevel, Location, Project, Rule, Sp
 /// To call a suppression unused, at most this many files are checked that nobody asked about.
 const MAX_WITNESSES: usize = 64;
 
-impl Project {
-    /// The edit that silences a finding, where a comment can.
-    pub fn suppression_edit(&self, finding: &Finding) -> Option<Edit> {
-        let Location { path, span } = &finding.location;
-        let file = self.file(path).filter(|file| !file.syntax().text().is_empty())?;
-        if file.kind() != FileKind::Source || *finding.rule == unused_suppression::RULE {
-            return None;
-        }
-        let (offset, text) = edits::insertion(file.syntax(), span.start, finding.rule.name);
-        Some(crate::edits::replace(file.at(Span::at(offset)), text))
+/// The edit that silences a finding, where a comment can.
+pub fn suppression_edit(project: &Project, finding: &Finding) -> Option<Edit> {
+    let Location { path, span } = &finding.location;
+    let file = project.file(path).filter(|file| !file.syntax().text().is_empty())?;
+    if file.kind() != FileKind::Source || *finding.rule == unused_suppression::RULE {
+        return None;
     }
+    let (offset, text) = edits::insertion(file.syntax(), span.start, finding.rule.name);
+    Some(crate::edits::replace(file.at(Span::at(offset)), text))
+}
 
-    /// Drops the findings that a comment covers. They are sorted by place.
-    pub(crate) fn suppress(&self, findings: &mut Vec<Finding>) {
-        let mut is_covered = vec![false; findings.len()];
-        for in_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
-            let Some(file) = self.file(&in_file[0].location.path) else { continue };
-            for suppression in suppressions(file.syntax()) {
-                let names: Vec<&str> = suppression.names.iter().map(|&n| &file.text()[n]).collect();
-                for index in starting_in(findings, file, suppression.scope) {
-                    is_covered[index] |= names.contains(&findings[index].rule.name);
-                }
+/// Drops the findings that a comment covers. They are sorted by place.
+pub(crate) fn suppress(project: &Project, findings: &mut Vec<Finding>) {
+    let mut is_covered = vec![false; findings.len()];
+    for in_file in findings.chunk_by(|a, b| a.location.path == b.location.path) {
+        let Some(file) = project.file(&in_file[0].location.path) else { continue };
+        for suppression in suppressions(file.syntax()) {
+            let names: Vec<&str> = suppression.names.iter().map(|&n| &file.text()[n]).collect();
+            for index in starting_in(findings, file, suppression.scope) {
+                is_covered[index] |= names.contains(&findings[index].rule.name);
             }
         }
-        let mut is_covered = is_covered.into_iter();
-        findings.retain(|_| is_covered.next() == Some(false));
     }
+    let mut is_covered = is_covered.into_iter();
+    findings.retain(|_| is_covered.next() == Some(false));
 }
 
 /// The indices of those sorted findings that start in a span of the file.
@@ -64,7 +63,7 @@ pub(crate) fn unused(
     let checked: FxHashSet<File<'_>> = files.iter().copied().collect();
     let mut findings = Vec::new();
     for &file in files {
-        let runs = |rule: &&Rule| file.settings().rules.contains(rule);
+        let runs = |rule: &&Rule| file.settings().runs(rule.name);
         if !runs(&&unused_suppression::RULE) || !is_checked(file) {
             continue;
         }
@@ -115,7 +114,8 @@ impl Elsewhere<'_, '_> {
     fn offsets(&self, rule: &'static Rule) -> Option<Vec<u32>> {
         let file = self.file;
         let is_function = |item: &Item<'_>| item.kind() == ItemKind::Function;
-        let callers = file.syntax().items().filter(is_function).flat_map(|item| file.viewers(item));
+        let callers =
+            file.syntax().items().filter(is_function).flat_map(|item| symbols::viewers(file, item));
         let mut viewers = FxHashSet::default();
         let viewers = file.dependents().chain(callers).filter(|&viewer| viewers.insert(viewer));
         // A header can use what its includers define.

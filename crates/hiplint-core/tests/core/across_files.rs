@@ -3,7 +3,7 @@
 use crate::project;
 
 fn findings(files: &[(&str, &str)], checked: &str) -> Vec<String> {
-    let findings = project(files).check(&[checked.into()], None).findings;
+    let findings = hiplint_core::check(&project(files), &[checked.into()], None).findings;
     findings.iter().map(|found| format!("{} in {}", found.rule.name, found.location.path)).collect()
 }
 

@@ -1,6 +1,8 @@
 //! Which builds see a line, and where its code runs.
 
-use hiplint_core::facts::{Build, Builds, Side};
+use hiplint_project::{Build, Builds};
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{constants, sides};
 
 use crate::project;
 
@@ -66,7 +68,7 @@ fn sides_follow_macros_and_lambdas() {
         let project = project(&[("a.cu", text)]);
         let file = project.file("a.cu").unwrap();
         assert_eq!(
-            file.side_at(file.syntax().occurrences("here").next().unwrap()),
+            sides::side_at(file, file.syntax().occurrences("here").next().unwrap()),
             expected,
             "{text}"
         );
@@ -80,6 +82,6 @@ fn a_constant_has_a_value_in_each_build() {
     let project = project(&[("w.h", header), ("a.cu", "#include \"w.h\"\nint here = k + 1;")]);
     let file = project.file("a.cu").unwrap();
     let node = file.definitions("here")[0].item.value_node().unwrap();
-    assert_eq!(file.constant(node, Build::AmdHost), Some(33));
-    assert_eq!(file.constant(node, Build::NvidiaHost), Some(17));
+    assert_eq!(constants::constant(file, node, Build::AmdHost), Some(33));
+    assert_eq!(constants::constant(file, node, Build::NvidiaHost), Some(17));
 }

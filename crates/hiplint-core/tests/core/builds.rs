@@ -280,7 +280,7 @@ fn a_build_that_never_ends_is_cut_short() {
     let growing = format!("A := aaaa\n{}", "A := $(subst a,$(A),$(A))\n".repeat(8));
     for build in [("CMakeLists.txt", recursive), ("Makefile", &doubling), ("Makefile", &growing)] {
         let project = project(&[build, ("a.cu", CUDA)]);
-        assert_eq!(project.check(project.paths(), None).panics, []);
+        assert_eq!(hiplint_core::check(&project, project.paths(), None).panics, []);
         assert_ne!(project.route("a.cu").unwrap().0, NvidiaOnly);
     }
 }
@@ -302,7 +302,7 @@ fn a_compilation_database_outranks_the_build_files() {
     assert_eq!(verdict("a.cu").1, Certainty::Known);
     assert_eq!(verdict("b.cu").0, NvidiaOnly);
     assert_eq!(verdict("c.cu"), (Dual, Certainty::Inferred));
-    let findings = project.check(&["a.cu".into()], None).findings;
+    let findings = hiplint_core::check(&project, &["a.cu".into()], None).findings;
     let starts: Vec<_> =
         findings.iter().map(|finding| finding.location.span.start as usize).collect();
     assert_eq!(starts, [source.find("cudaEvent_t a").unwrap()]);

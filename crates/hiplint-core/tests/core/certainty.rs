@@ -11,7 +11,7 @@ const SWITCH: &str = "#ifdef __HIPCC__\n#include <hip/hip_runtime.h>\n#endif\n";
 const NARROW_MASK: &str = "__global__ void k(int* v) { *v = __shfl_sync(0xffffffff, *v, 0); }\n";
 
 fn findings(project: &Project, path: &str) -> Vec<(&'static str, Severity)> {
-    let findings = project.check(&[path.into()], None).findings;
+    let findings = hiplint_core::check(project, &[path.into()], None).findings;
     findings.iter().map(|finding| (finding.rule.name, finding.severity)).collect()
 }
 
@@ -24,9 +24,10 @@ fn an_error_and_a_fix_need_a_known_route() {
     let project = project(&[BUILD, ("listed.hip", STRAY_NAME), ("unlisted.hip", STRAY_NAME)]);
     assert_eq!(findings(&project, "listed.hip"), [("untranslated-error-symbol", Error)]);
     assert_eq!(findings(&project, "unlisted.hip"), [("untranslated-error-symbol", Warning)]);
-    let changes = project.fix(project.paths(), FixLevel::Unsafe).changes;
+    let changes = hiplint_core::fix(&project, project.paths(), FixLevel::Unsafe).changes;
     assert_eq!(changes.iter().map(|change| &*change.path).collect::<Vec<_>>(), ["listed.hip"]);
-    let in_editor = project.check(&["unlisted.hip".into()], Some(FixLevel::Manual)).findings;
+    let in_editor =
+        hiplint_core::check(&project, &["unlisted.hip".into()], Some(FixLevel::Manual)).findings;
     assert_eq!(in_editor[0].fixes[0].level, FixLevel::Manual);
 }
 
@@ -45,7 +46,7 @@ fn a_folder_of_cuda_names_earns_one_note_and_keeps_the_warp_faults_of_shared_cod
     let (names, shared) = (many_names(), format!("{SWITCH}cudaStream_t stream;\n{NARROW_MASK}"));
     let project =
         project(&[BUILD, ("listed.hip", ""), ("gpu/a.cu", &names), ("gpu/b.cu", &shared)]);
-    let all = project.check(project.paths(), None).findings;
+    let all = hiplint_core::check(&project, project.paths(), None).findings;
     let all: Vec<_> = all.iter().map(|f| (&*f.location.path, f.rule.name, f.severity)).collect();
     assert_eq!(
         all,
@@ -67,7 +68,7 @@ fn a_suppression_in_such_a_folder_is_still_in_use() {
 #[test]
 fn a_port_takes_a_doubtful_file() {
     let project = project(&[BUILD, ("listed.hip", ""), ("gpu/a.cu", &many_names())]);
-    let ported = project.port(&["gpu/a.cu".into()], &PortOptions::default());
+    let ported = hiplint_core::port(&project, &["gpu/a.cu".into()], &PortOptions::default());
     assert!(ported.changes[0].after.contains("hipEvent_t event9"));
 }
 
@@ -79,8 +80,9 @@ fn a_hover_says_why_a_file_has_its_route_and_keeps_paths_from_acting_as_markdown
         ("*x*.hip", "#include \"a.h\"\ncudaEvent_t a;"),
         ("a.h", "cudaEvent_t b;"),
     ]);
-    let route =
-        |path, offset| project.hover(path, offset).unwrap().1.lines().last().unwrap().to_owned();
+    let route = |path, offset| {
+        hiplint_core::hover(&project, path, offset).unwrap().1.lines().last().unwrap().to_owned()
+    };
     assert_eq!(
         route("*x*.hip", 16),
         "This file has the route `hip` (it is a `.hip` file, and `CMakeLists.txt:2` compiles it for AMD)."

@@ -13,7 +13,7 @@ fn hovers(path: &str, marked: &str, others: &[(&str, &str)]) -> Vec<String> {
     let project = project(&[&[(path, text.as_str())], others].concat());
     let offsets = marked.match_indices('^').enumerate().map(|(before, (at, _))| at - before);
     let title = |offset| {
-        let (span, markdown) = project.hover(path, offset as u32)?;
+        let (span, markdown) = hiplint_core::hover(&project, path, offset as u32)?;
         assert!(span.contains(offset as u32));
         markdown.split('`').nth(1).map(str::to_owned)
     };
@@ -53,7 +53,7 @@ int f(int ^warpSize, int cub, Mine m) {
 "#;
     let found = hovers("a.cu", text, &[("cuda.h", "const int curand = 1;")]);
     assert!(found.iter().all(String::is_empty), "{found:?}");
-    assert_eq!(project(&[("a.cu", "")]).hover("a.cu", 99), None);
+    assert_eq!(hiplint_core::hover(&project(&[("a.cu", "")]), "a.cu", 99), None);
 }
 
 #[test]
@@ -77,7 +77,7 @@ void f(int cuInit) {
   cudaMemset(p, 0, 4);
 #endif
 }";
-    let found = project(&[("a.cu", text)]).hip_counterparts("a.cu");
+    let found = hiplint_core::hip_counterparts(&project(&[("a.cu", text)]), "a.cu");
     let pairs: Vec<_> = found.iter().map(|&(span, hip)| (&text[span], hip)).collect();
     let expected = [
         ("cublas_v2.h", "hipblas/hipblas.h"),

@@ -68,7 +68,7 @@ pub(crate) fn all_files() -> Vec<BTreeMap<String, String>> {
 
 impl Case {
     fn project(&self) -> Project {
-        let mut settings = Settings { rules: vec![self.rule], ..Settings::default() };
+        let mut settings = Settings { rules: Some(vec![self.rule.name]), ..Settings::default() };
         let lines = self
             .files
             .values()
@@ -81,7 +81,10 @@ impl Case {
                 "targets" => {
                     settings.targets = value.split(',').filter_map(targets::find).collect()
                 }
-                "also" => settings.rules.extend(value.split(',').filter_map(rules::find)),
+                "also" => settings
+                    .rules
+                    .get_or_insert_default()
+                    .extend(value.split(',').filter_map(|name| Some(rules::find(name)?.name))),
                 _ => panic!("{}: unknown setting `{key}`", self.name),
             }
         }
@@ -105,7 +108,7 @@ impl Case {
     }
 
     fn findings(&self, project: &Project) -> Vec<Finding> {
-        let checked = project.check(project.paths(), Some(FixLevel::Manual));
+        let checked = hiplint_core::check(project, project.paths(), Some(FixLevel::Manual));
         assert_eq!(checked.panics, [], "{}", self.name);
         checked.findings.into_iter().filter(|finding| finding.rule == self.rule).collect()
     }
@@ -144,8 +147,8 @@ impl Case {
             }),
         );
         for level in [FixLevel::Safe, FixLevel::Unsafe, FixLevel::Manual] {
-            let fixed = project.fix(project.paths(), level).project;
-            if !fixed.fix(fixed.paths(), level).changes.is_empty() {
+            let fixed = hiplint_core::fix(&project, project.paths(), level).project;
+            if !hiplint_core::fix(&fixed, fixed.paths(), level).changes.is_empty() {
                 faults.push(format!("the {} fixes do not settle", level.name()));
             }
         }
@@ -154,7 +157,7 @@ impl Case {
     }
 
     fn stale_snapshots(&self, project: &Project) -> Option<String> {
-        let changes = project.fix(project.paths(), FixLevel::Unsafe).changes;
+        let changes = hiplint_core::fix(project, project.paths(), FixLevel::Unsafe).changes;
         let fixed: BTreeMap<_, _> =
             changes.iter().map(|c| (c.path.to_string(), c.after.to_string())).collect();
         if fixed == self.fixed {

@@ -29,9 +29,9 @@ const TOTAL: &str = "__global__ void total(int* v, int* out) {
 
 fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
     let options = PortOptions { compat_header: compat_header.map(Into::into) };
-    let ported = project.port(project.paths(), &options);
+    let ported = hiplint_core::port(project, project.paths(), &options);
     assert_eq!(ported.panics, []);
-    let again = ported.project.port(ported.project.paths(), &options);
+    let again = hiplint_core::port(&ported.project, ported.project.paths(), &options);
     assert_eq!(again.changes, [], "a second run changes something");
     ported
 }
@@ -204,7 +204,7 @@ fn a_users_file_never_becomes_a_generated_header() {
     assert_eq!(text(&ported, "hiplint_warp.h"), "// mine\n");
     has(&text(&ported, "k.cu"), &["#include \"hiplint_warp_2.h\""]);
     let project = project(&[("gpu.h", "// mine\n"), ("k.cu", "void f() { cudaFree(0); }\n")]);
-    assert!(!project.may_hold_compat_header("gpu.h"));
+    assert!(!hiplint_core::may_hold_compat_header(&project, "gpu.h"));
     assert_eq!(text(&port_with(&project, Some("gpu.h")), "gpu.h"), "// mine\n");
 }
 
@@ -231,7 +231,7 @@ fn the_compat_header_has_just_the_names_in_use_and_grows() {
 #[test]
 fn a_header_that_was_left_out_needs_a_person() {
     let project = project(&[("a.h", "cudaStream_t stream;\n"), ("a.cu", "#include \"a.h\"\n")]);
-    let ported = project.port(&["a.cu".into()], &PortOptions::default());
+    let ported = hiplint_core::port(&project, &["a.cu".into()], &PortOptions::default());
     assert_eq!(text(&ported, "a.h"), "cudaStream_t stream;\n");
     assert_eq!(&*ported.remaining[0].location.path, "a.h");
 }
@@ -239,7 +239,7 @@ fn a_header_that_was_left_out_needs_a_person() {
 #[test]
 fn keeping_32_lanes_is_offered_after_the_native_width() {
     let project = project(&[("k.cu", &format!("{SUM}{PER_32}"))]);
-    let findings = project.check(project.paths(), Some(FixLevel::Manual)).findings;
+    let findings = hiplint_core::check(&project, project.paths(), Some(FixLevel::Manual)).findings;
     assert!(!findings.is_empty());
     for finding in findings {
         let fix = finding.fixes.last().unwrap();
@@ -247,7 +247,7 @@ fn keeping_32_lanes_is_offered_after_the_native_width() {
         let mut rewrite = Rewrite::new(&project);
         rewrite.apply(std::slice::from_ref(fix));
         let fixed = rewrite.finish().project;
-        assert_eq!(fixed.check(fixed.paths(), None).findings, []);
+        assert_eq!(hiplint_core::check(&fixed, fixed.paths(), None).findings, []);
     }
 }
 

@@ -110,7 +110,7 @@ fn fresh(files: &Files) -> Project {
 }
 
 fn findings(project: &Project, paths: &[FilePath]) -> Vec<Finding> {
-    let checked = project.check(paths, Some(FixLevel::Manual));
+    let checked = hiplint_core::check(project, paths, Some(FixLevel::Manual));
     assert_eq!(checked.panics, []);
     checked.findings
 }
@@ -164,9 +164,9 @@ proptest! {
     fn fixes_settle(files in edited()) {
         let project = fresh(&files);
         for level in [FixLevel::Safe, FixLevel::Unsafe, FixLevel::Manual] {
-            let fixed = project.fix(project.paths(), level).project;
+            let fixed = hiplint_core::fix(&project, project.paths(), level).project;
             findings(&fixed, fixed.paths());
-            prop_assert_eq!(fixed.fix(fixed.paths(), level).changes, [], "{} fixes", level.name());
+            prop_assert_eq!(hiplint_core::fix(&fixed, fixed.paths(), level).changes, [], "{} fixes", level.name());
         }
     }
 

@@ -11,7 +11,7 @@ type Files = BTreeMap<String, String>;
 fn findings(files: &Files) -> Vec<(String, usize, &'static str, Severity, Vec<FixLevel>)> {
     let borrowed: Vec<_> = files.iter().map(|(path, text)| (&**path, &**text)).collect();
     let project = crate::project(&borrowed);
-    let checked = project.check(project.paths(), Some(FixLevel::Manual));
+    let checked = hiplint_core::check(&project, project.paths(), Some(FixLevel::Manual));
     assert_eq!(checked.panics, []);
     let summary = |finding: hiplint_core::Finding| {
         let path = finding.location.path;

@@ -5,16 +5,24 @@ use hiplint_core::{Fix, FixLevel, Project, Rewrite};
 use crate::project;
 
 fn rules_found(project: &Project, path: &str) -> Vec<&'static str> {
-    project.check(&[path.into()], None).findings.iter().map(|finding| finding.rule.name).collect()
+    hiplint_core::check(project, &[path.into()], None)
+        .findings
+        .iter()
+        .map(|finding| finding.rule.name)
+        .collect()
 }
 
 #[test]
 fn the_editors_comment_silences_the_finding() {
     let text = format!("int a = {}1{};\n", "(".repeat(300), ")".repeat(300));
     let project = project(&[("a.cu", &text)]);
-    let finding = &project.check(project.paths(), None).findings[0];
+    let finding = &hiplint_core::check(&project, project.paths(), None).findings[0];
     let mut rewrite = Rewrite::new(&project);
-    rewrite.apply(&[Fix::new("", FixLevel::Manual, project.suppression_edit(finding))]);
+    rewrite.apply(&[Fix::new(
+        "",
+        FixLevel::Manual,
+        hiplint_core::suppression_edit(&project, finding),
+    )]);
     assert_eq!(rules_found(&project, "a.cu"), ["not-analyzed"]);
     assert_eq!(rules_found(rewrite.project(), "a.cu"), [""; 0]);
 }
@@ -49,7 +57,7 @@ fn a_comment_on_a_constant_is_used_by_files_that_are_not_being_checked() {
     ] {
         let bare = files.map(|(path, text)| (path, text.replace(IGNORE, "")));
         let bare = project(&bare.each_ref().map(|(path, text)| (*path, &**text)));
-        let findings = bare.check(bare.paths(), None).findings;
+        let findings = hiplint_core::check(&bare, bare.paths(), None).findings;
         assert!(findings.iter().any(|finding| *finding.location.path == *files[0].0), "{files:?}");
         for (path, _) in files {
             assert_eq!(rules_found(&project(&files), path), [""; 0], "{path}");
@@ -66,5 +74,5 @@ fn a_header_with_many_includers_is_decided_by_a_check_of_them_all() {
     let includers = names.iter().map(|name| (&**name, "#include \"tile.h\""));
     let project = project(&includers.chain([("tile.h", &*header)]).collect::<Vec<_>>());
     assert_eq!(rules_found(&project, "tile.h"), [""; 0]);
-    assert_eq!(project.check(project.paths(), None).findings.len(), 1);
+    assert_eq!(hiplint_core::check(&project, project.paths(), None).findings.len(), 1);
 }

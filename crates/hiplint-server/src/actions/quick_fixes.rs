@@ -117,6 +117,6 @@ fn action(
 }
 
 fn suppression(analysis: &Analysis, finding: &Finding) -> Option<Fix> {
-    let edit = analysis.project.suppression_edit(finding)?;
+    let edit = hiplint_core::suppression_edit(&analysis.project, finding)?;
     Some(Fix::new(format!("Suppress {} here", finding.rule.name), FixLevel::Manual, [edit]))
 }

@@ -114,13 +114,13 @@ impl WholeFile {
         let paths = std::slice::from_ref(&analysis.path);
         match self {
             Self::FixAll if session.features.previews_changes => (fix_alone(analysis), None),
-            Self::FixAll => (project.fix(paths, FixLevel::Safe).changes, None),
+            Self::FixAll => (hiplint_core::fix(project, paths, FixLevel::Safe).changes, None),
             Self::PortForBoth | Self::PortToHip => {
                 // On the other routes, a port keeps the CUDA build in any case.
                 let is_cuda = matches!(project.route(&analysis.path), Some((Route::Cuda, _)));
                 let needs_header = self == Self::PortForBoth && is_cuda;
                 let compat_header = needs_header.then(|| compat_header(analysis, project));
-                let ported = project.port(paths, &PortOptions { compat_header });
+                let ported = hiplint_core::port(project, paths, &PortOptions { compat_header });
                 // After a crash, the changes may be incomplete.
                 let has_crashed = analysis.log_panics(&ported.panics);
                 (
@@ -137,7 +137,11 @@ fn fix_alone(analysis: &Analysis) -> Vec<FileChange> {
     let stays = |fix: &Fix| fix.edits.iter().all(|edit| edit.location.path == analysis.path);
     let mut rewrite = Rewrite::new(&analysis.project);
     rewrite.settle(|project| {
-        let checked = project.check(std::slice::from_ref(&analysis.path), Some(FixLevel::Safe));
+        let checked = hiplint_core::check(
+            project,
+            std::slice::from_ref(&analysis.path),
+            Some(FixLevel::Safe),
+        );
         let best = checked.findings.into_iter().filter_map(|found| found.fixes.into_iter().next());
         best.filter(stays).collect()
     });
@@ -148,13 +152,15 @@ fn fix_alone(analysis: &Analysis) -> Vec<FileChange> {
 fn compat_header(analysis: &Analysis, project: &Project) -> FilePath {
     let workspace = &analysis.workspace;
     let written = (project.paths().iter())
-        .filter(|path| project.text(path).is_some() && project.may_hold_compat_header(path))
+        .filter(|path| {
+            project.text(path).is_some() && hiplint_core::may_hold_compat_header(project, path)
+        })
         .filter(|path| project.may_share_header(path) && !project.settings().excludes(path));
     let distance = |path: &&FilePath| {
         paths::relative(&analysis.document.path, &workspace.absolute(path)).matches('/').count()
     };
     let folder = analysis.path.trim_end_matches(|c| c != '/');
     let [usual, other] = COMPAT_HEADERS.map(|name| FilePath::from(format!("{folder}{name}")));
-    let beside = if project.may_hold_compat_header(&usual) { usual } else { other };
+    let beside = if hiplint_core::may_hold_compat_header(project, &usual) { usual } else { other };
     written.min_by_key(distance).cloned().unwrap_or(beside)
 }

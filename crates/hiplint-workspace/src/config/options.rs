@@ -1,6 +1,6 @@
 //! The settings as a user writes them, and how they become the core's.
 
-use hiplint_core::{Rule, Settings, rules};
+use hiplint_core::{Settings, rules};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -53,19 +53,22 @@ impl Options {
         settings.rocm = self.rocm.map_or(settings.rocm, |release| release.0);
         settings.torch = self.torch.map(|release| release.0).or(settings.torch);
 
-        let selected = self.select.as_deref().map_or_else(|| settings.rules.clone(), rules_of);
+        let selected = self.select.as_deref().map(rules_of).or(settings.rules.take());
         let (added, ignored) = (rules_of(&self.extend_select), rules_of(&self.ignore));
-        let runs =
-            |rule: &_| (selected.contains(rule) || added.contains(rule)) && !ignored.contains(rule);
-        settings.rules = rules::ALL.iter().copied().filter(runs).collect();
+        let runs = |rule: &_| {
+            (selected.as_ref().is_none_or(|selected| selected.contains(rule))
+                || added.contains(rule))
+                && !ignored.contains(rule)
+        };
+        settings.rules = Some(rules::ALL.iter().map(|rule| rule.name).filter(runs).collect());
 
         settings.exclude.extend(self.exclude.iter().map(|glob| glob.0.clone()));
         for (glob, names) in &self.per_path_ignores.0 {
             settings.per_path_ignores.push((glob.0.clone(), rules_of(names)));
         }
         for (RuleName(rules), severity) in &self.severity.0 {
-            settings.severities.retain(|(rule, _)| !rules.contains(rule));
-            settings.severities.extend(rules.iter().map(|&rule| (rule, severity.0)));
+            settings.severities.retain(|(name, _)| rules.iter().all(|rule| rule.name != *name));
+            settings.severities.extend(rules.iter().map(|rule| (rule.name, severity.0)));
         }
         settings.routes.extend(self.routes.0.iter().map(|(glob, route)| (glob.0.clone(), route.0)));
         for (name, switch) in &self.switches.0 {
@@ -75,6 +78,6 @@ impl Options {
     }
 }
 
-fn rules_of(names: &[RuleName]) -> Vec<&'static Rule> {
-    names.iter().flat_map(|name| name.0).copied().collect()
+fn rules_of(names: &[RuleName]) -> Vec<&'static str> {
+    names.iter().flat_map(|name| name.0).map(|rule| rule.name).collect()
 }

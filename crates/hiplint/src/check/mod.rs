@@ -113,7 +113,7 @@ fn fix(
     let mut spared = Vec::new();
     let changes = progress::with_bar("Fixing", 0, |_| {
         let fix_one = |open: &mut OpenProject| {
-            let fix = |project: &Project| project.fix(&open.paths, level);
+            let fix = |project: &Project| hiplint_core::fix(project, &open.paths, level);
             let (fixed, refusals) = match is_stdin {
                 true => (fix(&open.project), Vec::new()),
                 false => links::sparing(&open.workspace, &open.project, fix, |f| &f.changes),

@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let (ports, spared): (Vec<Ported>, Vec<Vec<Error>>) =
         progress::with_bar("Porting", files, |on_file| {
             let port = |(open, options): (&OpenProject, &PortOptions)| {
-                let port = |project: &Project| project.port(&open.paths, options);
+                let port = |project: &Project| hiplint_core::port(project, &open.paths, options);
                 let ported = match copy {
                     // A copy writes through no link.
                     Some(_) => (port(&open.project), Vec::new()),
@@ -158,7 +158,7 @@ fn compat_header(open: &OpenProject, here: &Path, header: &Path) -> Result<FileP
     ensure!(is_header, "the name of the compat header {name} must end in .h, .hpp, .hh or .cuh");
     ensure!(!path.contains(['"', '\\', '\n']), "no `#include` can name the compat header {name:?}");
     ensure!(
-        open.project.may_hold_compat_header(&path),
+        hiplint_core::may_hold_compat_header(&open.project, &path),
         "will not replace {name}, which hiplint did not write: give --compat-header another name"
     );
     Ok(path)

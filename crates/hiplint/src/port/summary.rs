@@ -37,7 +37,7 @@ pub fn print(
     let (mut remaining, mut places_left) = (Vec::new(), 0);
     for (open, mut ported) in projects.iter_mut().zip(ports) {
         places_left += ported.remaining.len();
-        ported.remaining = ported.project.group_repeats(ported.remaining);
+        ported.remaining = hiplint_core::group_repeats(&ported.project, ported.remaining);
         // Lines are counted in the files that are on the disk now.
         match outcome {
             Outcome::Shown => {

@@ -84,7 +84,7 @@ fn libraries(base: &Path, projects: &[OpenProject]) -> Vec<LibraryRow> {
     let mut first_uses: BTreeMap<String, String> = BTreeMap::new();
     for open in projects {
         let places = Places::new(open, base);
-        for (library, used) in open.project.libraries(&open.paths) {
+        for (library, used) in hiplint_core::libraries(&open.project, &open.paths) {
             for (name, location) in &used.first_uses {
                 first_uses.entry(name.clone()).or_insert_with(|| {
                     let place = places.of(location);

@@ -41,7 +41,7 @@ impl Unported {
         open: &OpenProject,
         findings: &mut Vec<Finding>,
     ) -> Vec<(FilePath, String)> {
-        let ported = open.project.port(&open.paths, &PortOptions::default());
+        let ported = hiplint_core::port(&open.project, &open.paths, &PortOptions::default());
         let known: FxHashSet<Key> = findings.iter().map(|finding| key(open, finding)).collect();
         let move_back = |location: &mut Location| {
             if let Ok(at) = ported.changes.binary_search_by_key(&&location.path, |c| &c.path) {
@@ -69,7 +69,10 @@ impl Unported {
     pub fn group(&self, open: &OpenProject, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.sort_by(|a, b| a.location.cmp(&b.location));
         let (left, mended) = findings.into_iter().partition(|f| self.left.contains(&key(open, f)));
-        [left, mended].into_iter().flat_map(|some| open.project.group_repeats(some)).collect()
+        [left, mended]
+            .into_iter()
+            .flat_map(|some| hiplint_core::group_repeats(&open.project, some))
+            .collect()
     }
 
     pub fn is_port_only(&self, shown: &Shown) -> bool {

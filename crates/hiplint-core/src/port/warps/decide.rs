@@ -3,6 +3,10 @@
 //! Keeping 32 lanes gives NVIDIA's results whatever the code does, so it is the answer in doubt.
 
 use hiplint_mappings::lanes;
+use hiplint_project::Build;
+use hiplint_semantic::lanes::support::NATIVE_MASK;
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{constants, sides};
 use hiplint_syntax::{
     Expr, Item, ItemKind, Node, Role, StatementKind, Token, TokenKind, Tokens, literal,
 };
@@ -12,8 +16,6 @@ use super::links::Links;
 use super::shapes::{Shape, Shapes};
 use super::sites::{Kind, Site, is_for_amd};
 use super::{meetings, totals};
-use crate::facts::warp::support::NATIVE_MASK;
-use crate::facts::{Build, Side};
 use crate::{Finding, Location, Severity};
 
 pub(super) enum Verdict<'p> {
@@ -215,14 +217,14 @@ impl<'p> Judge<'_, 'p> {
         {
             shape = call.argument(0).filter(|_| call.argument(1).is_none())?;
         }
-        self.links.project.file_of(launch).constant(shape, Build::NvidiaHost)
+        constants::constant(self.links.project.file_of(launch), shape, Build::NvidiaHost)
     }
 
     /// Whether it is not a macro's kernel or a lambda, which are launched without being named.
     fn has_no_hidden_launch(&self, item: Item<'p>) -> bool {
         let file = self.links.project.file_of(item);
         match item.kind() {
-            ItemKind::Function => file.side(item) != Side::Host,
+            ItemKind::Function => sides::side(file, item) != Side::Host,
             ItemKind::Other => false,
             _ => !item.tokens().has("__global__"),
         }
@@ -239,7 +241,7 @@ impl<'p> Judge<'_, 'p> {
             .flat_map(|s| s.ancestors())
             .filter_map(|s| s.clause(Role::Condition));
         tests.all(|test| test.root().is_some_and(|test| self.shapes.is_uniform(test, true)))
-            && (self.links.project.file_of(item).is_kernel(item)
+            && (sides::is_kernel(self.links.project.file_of(item), item)
                 || self
                     .links
                     .mentions(item)

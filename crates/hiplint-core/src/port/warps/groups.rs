@@ -1,13 +1,14 @@
 //! Code that must agree on the width of a warp: a kernel, the helpers that it calls, the other
 //! kernels that call those, and the host code that sizes their launches.
 
+use hiplint_semantic::sides;
+use hiplint_semantic::sides::Side;
 use hiplint_syntax::{Item, ItemKind, Token, TokenKind, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
 use super::queries;
 use super::sites::{self, Kind, Site, is_for_amd, item_around};
-use crate::facts::Side;
 use crate::{FileKind, Finding, Location, Project, Span};
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct Group<'p> {
 pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
     let files: Vec<_> = links.project.files_of_kind(FileKind::Source).collect();
     links.project.index(&|| ());
-    let sites = crate::threads::map(&files, |&file| sites::sites(file)).concat();
+    let sites = hiplint_project::threads::map(&files, |&file| sites::sites(file)).concat();
     let mut sets = Sets::default();
     let mut pending: Vec<Token<'p>> = sites.iter().rev().map(|site| site.token).collect();
     let (mut climbed, mut flows) = (FxHashSet::default(), Vec::new());
@@ -36,7 +37,7 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
         let Some(item) = item_around(token) else { continue };
         let file = links.project.file_of(token);
         sets.find(item);
-        if queries.contains(&token) || file.side_at(token) == Side::Host {
+        if queries.contains(&token) || sides::side_at(file, token) == Side::Host {
             let flow = queries::follow(links, token, item, &mut followed);
             flow.kernels.iter().chain(&flow.met).for_each(|&other| sets.join(item, other));
             let prototypes =
@@ -45,7 +46,10 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
                 definitions_of(links, prototype).for_each(|kernel| sets.join(item, kernel));
             }
             flows.push((item, flow.tokens));
-        } else if !file.is_kernel(item) && file.side(item) != Side::Host && climbed.insert(item) {
+        } else if !sides::is_kernel(file, item)
+            && sides::side(file, item) != Side::Host
+            && climbed.insert(item)
+        {
             for &mention in links.mentions(item).iter() {
                 item_around(mention).into_iter().for_each(|user| sets.join(item, user));
                 pending.push(mention);
@@ -89,7 +93,9 @@ impl<'p> Reach<'p> {
         while let Some(&item) = items.get(next) {
             let file = links.project.file_of(item);
             let is_part = |item: Item<'p>| match item.kind() {
-                ItemKind::Function => file.side(item) != Side::Host && !file.is_kernel(item),
+                ItemKind::Function => {
+                    sides::side(file, item) != Side::Host && !sides::is_kernel(file, item)
+                }
                 kind => kind != ItemKind::Prototype && kind != ItemKind::Namespace,
             };
             items.extend(
@@ -156,7 +162,8 @@ impl<'p> Reach<'p> {
 impl<'p> Group<'p> {
     pub(super) fn kernels(&self, links: &Links<'p>) -> impl Iterator<Item = Item<'p>> {
         let is_kernel = |item: &Item<'p>| {
-            item.kind() == ItemKind::Function && links.project.file_of(*item).is_kernel(*item)
+            item.kind() == ItemKind::Function
+                && sides::is_kernel(links.project.file_of(*item), *item)
         };
         self.members.iter().copied().filter(is_kernel)
     }

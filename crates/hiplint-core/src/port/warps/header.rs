@@ -1,6 +1,8 @@
 //! The support header, which gives every GPU 32-lane warps, and the includes that find it.
 
-use crate::facts::warp::support::{FILE_STEM, NAMESPACE, is_its_text};
+use hiplint_project::support_header::{FILE_STEM, is_its_text};
+use hiplint_semantic::lanes::support::NAMESPACE;
+
 use crate::port::generated::common_folder;
 use crate::port::runtime::at_the_top;
 use crate::{Edit, File, FileKind, FilePath, Location, Project, Span, edits};

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use hiplint_semantic::symbols;
 use hiplint_syntax::{Item, ItemKind, Token, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -98,7 +99,7 @@ impl<'p> Links<'p> {
                 file.mentions(name).then(|| file.syntax().occurrences(name)).into_iter().flatten()
             };
             let may_mean_it = |token: &Token<'p>| {
-                let found = file.resolve(*token);
+                let found = symbols::resolve(file, *token);
                 let is_it = |own: Item<'p>| {
                     own == item || own.kind() != item.kind() || file.of(own) == file.of(item)
                 };
@@ -184,7 +185,7 @@ impl<'p> Links<'p> {
                 && token.variable().is_none()
                 && seen.insert((token.text(), token.is_member()))
         });
-        let found = names.flat_map(|name| file.resolve(name));
+        let found = names.flat_map(|name| symbols::resolve(file, name));
         let for_amd = found.filter(|own| own.presence.on_amd() || own.presence.is_dropped());
         for_amd.map(|own| own.item).filter(|&item| !file.of(item).is_support_header()).collect()
     }

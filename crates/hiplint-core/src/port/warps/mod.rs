@@ -11,6 +11,7 @@ mod shapes;
 mod sites;
 mod totals;
 
+use hiplint_semantic::lanes::support;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::decide::Verdict;
@@ -18,9 +19,9 @@ use self::groups::{Group, Reach};
 use self::links::Links;
 use self::pin::Obstacle;
 use super::Port;
-use crate::facts::warp::support;
 use crate::{
-    Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Route, Severity, edits, rules,
+    Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Route, Severity, edits, fix,
+    rules,
 };
 
 const KEEP_32: &str = "Keep 32-lane warps";
@@ -114,51 +115,45 @@ fn with_support(project: &Project, mut edits: Vec<Edit>) -> Option<Fix> {
             && inner.location.span.start < outer.location.span.end
     });
     edits.extend(header::bring_to(project, &edits));
-    project.make_fix(KEEP_32, FixLevel::Manual, edits)
+    fix::make_fix(project, KEEP_32, FixLevel::Manual, edits)
 }
 
-impl Project {
-    /// Adds "Keep 32-lane warps" to the findings that it mends.
-    pub(crate) fn offer_32_lane_warps(&self, findings: &mut [Finding]) {
-        let wants_it = |finding: &Finding| {
-            RULES.contains(&finding.rule.name) && finding.severity > Severity::Info
-        };
-        if !findings.iter().any(wants_it) || self.is_cancelled() {
-            return;
-        }
-        let links = Links::new(self);
-        let places = |finding: &Finding| -> Vec<Location> {
-            let related = finding.related.iter().map(|related| related.location.clone());
-            related.chain([finding.location.clone()]).collect()
-        };
-        let wanting: Vec<usize> =
-            (0..findings.len()).filter(|&at| wants_it(&findings[at])).collect();
-        let files: FxHashSet<File<'_>> = (wanting.iter().flat_map(|&at| places(&findings[at])))
-            .filter_map(|place| self.file(&place.path))
-            .collect();
-        let mut groups = groups::groups(&links);
-        groups
-            .retain(|group| group.members.iter().any(|&item| files.contains(&self.file_of(item))));
-        let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
-        let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
-        let mut spots: Vec<(Location, usize)> = (wanting.iter())
-            .flat_map(|&at| places(&findings[at]).into_iter().map(move |place| (place, at)))
-            .collect();
-        spots.sort();
-        let mut concerned = vec![Vec::new(); findings.len()];
-        for (group, reach) in reaches.iter().enumerate() {
-            reach.among(&spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
-        }
-        for at in wanting.into_iter().take_while(|_| !self.is_cancelled()) {
-            concerned[at].dedup();
-            let fix =
-                made.entry(std::mem::take(&mut concerned[at])).or_insert_with_key(|concerned| {
-                    let edits = concerned
-                        .iter()
-                        .map(|&g| pin::edits(self, &groups[g], &reaches[g], findings).ok());
-                    with_support(self, edits.collect::<Option<Vec<_>>>()?.concat())
-                });
-            findings[at].fixes.extend(fix.clone());
-        }
+/// Adds "Keep 32-lane warps" to the findings that it mends.
+pub(crate) fn offer_32_lane_warps(project: &Project, findings: &mut [Finding]) {
+    let wants_it =
+        |finding: &Finding| RULES.contains(&finding.rule.name) && finding.severity > Severity::Info;
+    if !findings.iter().any(wants_it) || project.is_cancelled() {
+        return;
+    }
+    let links = Links::new(project);
+    let places = |finding: &Finding| -> Vec<Location> {
+        let related = finding.related.iter().map(|related| related.location.clone());
+        related.chain([finding.location.clone()]).collect()
+    };
+    let wanting: Vec<usize> = (0..findings.len()).filter(|&at| wants_it(&findings[at])).collect();
+    let files: FxHashSet<File<'_>> = (wanting.iter().flat_map(|&at| places(&findings[at])))
+        .filter_map(|place| project.file(&place.path))
+        .collect();
+    let mut groups = groups::groups(&links);
+    groups.retain(|group| group.members.iter().any(|&item| files.contains(&project.file_of(item))));
+    let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
+    let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
+    let mut spots: Vec<(Location, usize)> = (wanting.iter())
+        .flat_map(|&at| places(&findings[at]).into_iter().map(move |place| (place, at)))
+        .collect();
+    spots.sort();
+    let mut concerned = vec![Vec::new(); findings.len()];
+    for (group, reach) in reaches.iter().enumerate() {
+        reach.among(&spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
+    }
+    for at in wanting.into_iter().take_while(|_| !project.is_cancelled()) {
+        concerned[at].dedup();
+        let fix = made.entry(std::mem::take(&mut concerned[at])).or_insert_with_key(|concerned| {
+            let edits = concerned
+                .iter()
+                .map(|&g| pin::edits(project, &groups[g], &reaches[g], findings).ok());
+            with_support(project, edits.collect::<Option<Vec<_>>>()?.concat())
+        });
+        findings[at].fixes.extend(fix.clone());
     }
 }

@@ -1,6 +1,9 @@
 //! The edits that give a group 32-lane warps on every GPU, or what stands in their way.
 
 use hiplint_mappings::lanes::{self, Operation};
+use hiplint_project::{Build, Builds};
+use hiplint_semantic::lanes::support::NAMESPACE;
+use hiplint_semantic::symbols;
 use hiplint_syntax::{ItemKind, Located, Token, TokenKind};
 
 use super::groups::{Group, Reach};
@@ -8,8 +11,6 @@ use super::meetings;
 use super::shapes::Shapes;
 use super::sites::{Kind, Site, template_argument_count};
 use crate::edits::{insert_after, insert_before, replace};
-use crate::facts::warp::support::NAMESPACE;
-use crate::facts::{Build, Builds};
 use crate::{Edit, File, Finding, Location, Project};
 
 /// The template arguments that CUB's defaults give, and that must stand before a width.
@@ -111,12 +112,12 @@ fn pin_operation<'p>(
 ) -> Result<Vec<Edit>, Obstacle> {
     let (token, name) = (site.token, site.token.text());
     let refuse = |why: &str| obstacle(token, format!("`{name}` {why}"));
-    let is_overload = |own: &crate::facts::Definition<'p>| {
+    let is_overload = |own: &hiplint_project::Definition<'p>| {
         own.item.kind() == ItemKind::Function
             && own.presence.may.meets(Builds::NVIDIA)
             && own.presence.on_amd()
     };
-    if file.resolve(token).iter().any(is_overload) {
+    if symbols::resolve(file, token).iter().any(is_overload) {
         return Err(refuse("has overloads in this project"));
     }
     let name_span = file.at(with_qualifiers(token));

@@ -1,10 +1,11 @@
 //! Follows the width that the host has read, to the kernels that it may size.
 
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{sides, symbols};
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
-use crate::facts::Side;
 
 /// How many calls may stand between a function that holds the width and a launch.
 const MAX_CALL_DEPTH: usize = 3;
@@ -40,7 +41,7 @@ pub(super) fn follow<'p>(
             continue;
         }
         holders.push(item);
-        if links.project.file_of(token).side_at(token) != Side::Device {
+        if sides::side_at(links.project.file_of(token), token) != Side::Device {
             pending.extend(next_holders(links, item, token));
         }
     }
@@ -50,7 +51,7 @@ pub(super) fn follow<'p>(
         let mut below = Vec::new();
         for item in holders {
             let file = links.project.file_of(item);
-            if file.is_kernel(item) {
+            if sides::is_kernel(file, item) {
                 flow.kernels.push(item);
             } else if depth < MAX_CALL_DEPTH {
                 let is_code = |item: &&Item<'p>| {
@@ -94,7 +95,7 @@ fn next_holders<'p>(links: &Links<'p>, item: Item<'p>, token: Token<'p>) -> Vec<
             Expr::Call(call) => {
                 let is_address = |argument: &Node<'_>| argument.peeled().first_token().is("&");
                 let Some(name) = call.name() else { continue };
-                let callees = links.project.file_of(name).resolve(name);
+                let callees = symbols::resolve(links.project.file_of(name), name);
                 let position =
                     call.arguments().position(|argument| argument.tokens().contains(token));
                 if name.text().ends_with("GetAttribute") {

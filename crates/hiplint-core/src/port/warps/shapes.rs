@@ -1,11 +1,12 @@
 //! What an expression says about a thread's place in its warp, whatever the width.
 
+use hiplint_project::Build;
+use hiplint_semantic::{constants, sides, symbols};
 use hiplint_syntax::{Expr, ItemKind, Node, Token, VariableKind};
 
 use super::groups::Group;
 use super::sites::Kind;
 use crate::Project;
-use crate::facts::Build;
 
 /// How many names may stand between an expression and its meaning.
 const MAX_DEPTH: u32 = 12;
@@ -45,7 +46,7 @@ pub(super) struct Shapes<'a, 'p> {
 
 impl<'p> Shapes<'_, 'p> {
     pub(super) fn constant(self, node: Node<'p>) -> Option<i64> {
-        self.project.file_of(node).constant(node, Build::NvidiaDevice)
+        constants::constant(self.project.file_of(node), node, Build::NvidiaDevice)
     }
 
     pub(super) fn of(self, node: Node<'p>) -> Shape {
@@ -113,8 +114,8 @@ impl<'p> Shapes<'_, 'p> {
             return variable.only_value();
         }
         let file = self.project.file_of(name);
-        let [only] = file.resolve(name)[..] else { return None };
-        file.constant_expression(only.item, Build::NvidiaDevice)
+        let [only] = symbols::resolve(file, name)[..] else { return None };
+        constants::constant_expression(file, only.item, Build::NvidiaDevice)
     }
 
     /// Whether all threads of a block agree on the value. With `per_warp`, all of a warp.
@@ -142,17 +143,14 @@ impl<'p> Shapes<'_, 'p> {
             Expr::Name(name) => match name.variable() {
                 None => match self.value(name) {
                     Some(value) => self.is_uniform_at(value, per_warp, fuel),
-                    None => self
-                        .project
-                        .file_of(name)
-                        .resolve(name)
+                    None => symbols::resolve(self.project.file_of(name), name)
                         .iter()
                         .all(|own| own.item.kind() != ItemKind::Macro),
                 },
                 Some(variable) => {
                     let is_given = match variable.kind() {
                         VariableKind::Parameter(_) => {
-                            self.project.file_of(name).is_kernel(variable.item())
+                            sides::is_kernel(self.project.file_of(name), variable.item())
                         }
                         VariableKind::Local => {
                             let start = variable.initializer().and_then(|clause| clause.root());

@@ -1,10 +1,11 @@
 //! The places where code meets the hardware's warp.
 
 use hiplint_mappings::lanes::{self, Operation};
+use hiplint_project::Builds;
+use hiplint_semantic::lanes::support;
+use hiplint_semantic::symbols;
 use hiplint_syntax::{Item, ItemKind, Located, StatementKind, Token, TokenKind, Tokens, literal};
 
-use crate::facts::Builds;
-use crate::facts::warp::support;
 use crate::{File, Route};
 
 /// A file without one of these has no site, and is not lexed to find that out.
@@ -111,7 +112,7 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
     let (name, qualifier) = (token.text(), token.qualifier().map(Token::text));
     let is_own = || {
         token.variable().is_some()
-            || file.resolve(token).iter().any(|own| own.presence.may.meets(Builds::AMD))
+            || symbols::resolve(file, token).iter().any(|own| own.presence.may.meets(Builds::AMD))
     };
     if token.declared_item().is_some() {
         return None;
@@ -182,7 +183,7 @@ fn is_device_property<'p>(file: File<'p>, field: Token<'p>) -> bool {
             names_properties(value.map_or(variable.ty(), |value| value.tokens()))
         }
         None if object.is_identifier() => {
-            file.resolve(object).iter().any(|own| names_properties(own.item.specifiers()))
+            symbols::resolve(file, object).iter().any(|own| names_properties(own.item.specifiers()))
         }
         None => object
             .partner()

@@ -3,6 +3,8 @@
 //! The statements of each function are read in order. One that touches the width, or a value that
 //! depends on it, must be a known step of a reduction. Anything else fails the proof.
 
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{sides, symbols};
 use hiplint_syntax::{
     Expr, Item, ItemKind, Node, Role, Statement, StatementKind, Token, Tokens, Variable,
 };
@@ -10,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::{Shape, Shapes};
 use super::sites::{Kind, Site};
-use crate::facts::Side;
 
 /// How many helpers may stand between a kernel and its shuffles.
 const MAX_CALL_DEPTH: u32 = 4;
@@ -53,7 +54,7 @@ pub(super) fn are_all_it_computes<'p>(shapes: Shapes<'_, 'p>, kernels: &[Item<'p
         match item.kind() {
             // A lambda for the device may stand in a function for the host.
             ItemKind::Function => {
-                shapes.project.file_of(*item).side(*item) != Side::Host
+                sides::side(shapes.project.file_of(*item), *item) != Side::Host
                     || !shapes.group.sites.iter().any(is_on_device)
             }
             _ => item.value_node().is_some_and(|value| shapes.of(value).follows_width()),
@@ -190,7 +191,7 @@ impl<'a, 'p> Proof<'a, 'p> {
             }
             Expr::Call(call) => {
                 let name = call.name()?;
-                let callees = self.shapes.project.file_of(name).resolve(name);
+                let callees = symbols::resolve(self.shapes.project.file_of(name), name);
                 let mut functions =
                     callees.iter().filter(|own| own.item.kind() != ItemKind::Prototype);
                 let callee = functions.next().filter(|own| {

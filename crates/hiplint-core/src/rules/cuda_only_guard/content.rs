@@ -2,6 +2,7 @@
 
 use hiplint_mappings::names::{self, Kind};
 use hiplint_mappings::{Counterpart, platform};
+use hiplint_semantic::sides;
 use hiplint_syntax::{
     Branch, Directive, Item, ItemKind, Role, Span, Statement, StatementKind, Token, TokenKind,
 };
@@ -239,7 +240,7 @@ impl<'p> Content<'p> {
 
     pub(super) fn defines_kernel(&self, file: File<'p>) -> bool {
         let mut items = self.code.iter().filter_map(|token| token.declared_item());
-        items.any(|item| item.kind() == ItemKind::Function && file.is_kernel(item))
+        items.any(|item| item.kind() == ItemKind::Function && sides::is_kernel(file, item))
     }
 
     /// A function or qualifier that it supplies for builds that lack it, and which HIP has.

@@ -2,11 +2,11 @@
 
 use hiplint_mappings::Version;
 use hiplint_mappings::platform::{self, PlatformMacro};
+use hiplint_project::{Build, Builds, Macros};
 use hiplint_syntax::condition::{self, MacroState, Value};
 use hiplint_syntax::{Branch, Token};
 
 use crate::File;
-use crate::facts::{Build, Builds, Macros};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Test {

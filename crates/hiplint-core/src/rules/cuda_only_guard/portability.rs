@@ -1,12 +1,13 @@
 //! Whether code that AMD skips would build there.
 
 use hiplint_mappings::{Availability, headers, names};
+use hiplint_semantic::assembly::Assembly;
+use hiplint_semantic::{assembly, symbols};
 use hiplint_syntax::{Directive, ItemKind, Token, literal};
 use rustc_hash::FxHashSet;
 
 use super::content::Content;
 use crate::File;
-use crate::facts::Assembly;
 
 /// How many distinct names are followed. Code that reaches more is not taken to be portable.
 const MAX_NAMES: usize = 600;
@@ -67,14 +68,14 @@ impl<'p> Search<'p> {
             return true;
         }
         if let Some(assembly) = Assembly::at(token) {
-            return assembly.has_gaps || self.file.is_ptx(&assembly);
+            return assembly.has_gaps || assembly::is_ptx(self.file, &assembly);
         }
         if token.precedes("::") && !token.follows("::") && NVIDIA_NAMESPACES.contains(&name) {
             return true;
         }
         if token.qualifier().is_some_and(|scope| !scope.is("std"))
             && names::members_named(name).any(|member| !self.is_always_there(member))
-            && self.file.resolve(token).is_empty()
+            && symbols::resolve(self.file, token).is_empty()
         {
             return true;
         }
@@ -85,7 +86,7 @@ impl<'p> Search<'p> {
         if self.seen.len() > MAX_NAMES {
             return true;
         }
-        let definitions = self.file.resolve(token);
+        let definitions = symbols::resolve(self.file, token);
         if definitions.iter().any(|definition| self.file.of(definition.item).is_support_header()) {
             return false;
         }

@@ -1,12 +1,14 @@
 //! How much it matters that AMD takes another branch.
 
 use hiplint_mappings::{Version, platform};
+use hiplint_project::Builds;
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{sides, uses};
 use hiplint_syntax::{Directive, Item, ItemKind, Token};
 
 use super::content::{self, Content};
 use super::divergence::{Divergence, Test};
 use super::portability;
-use crate::facts::{Builds, Side};
 use crate::{File, Route, Severity};
 
 /// A conditional in which AMD parts from NVIDIA, with what each of them gets.
@@ -124,7 +126,7 @@ impl<'p> Guard<'p> {
                 .then_some((Severity::Info, effect));
         }
         let function =
-            self.function.filter(|&function| !self.file.is_used_only_by_nvidia(function));
+            self.function.filter(|&function| !uses::is_used_only_by_nvidia(self.file, function));
         let is_lost = function.is_some()
             && self.lost.does_work()
             && self.taken.is_stub()
@@ -143,7 +145,7 @@ impl<'p> Guard<'p> {
 
     fn side(&self) -> Side {
         let first = self.lost.first().or(self.taken.first());
-        first.map_or(Side::Open, |token| self.file.side_at(token))
+        first.map_or(Side::Open, |token| sides::side_at(self.file, token))
     }
 
     fn is_ported(&self) -> bool {
@@ -158,8 +160,11 @@ impl<'p> Guard<'p> {
     }
 
     fn emptied(&self, function: Item<'p>) -> Option<(Severity, String)> {
-        let is_kernel = self.file.is_kernel(function);
-        if !is_kernel && self.obstacle.is_some() && self.file.is_used_only_by_nvidia(function) {
+        let is_kernel = sides::is_kernel(self.file, function);
+        if !is_kernel
+            && self.obstacle.is_some()
+            && uses::is_used_only_by_nvidia(self.file, function)
+        {
             return None;
         }
         let is_wrong = is_kernel && self.obstacle.is_none();

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use hiplint_mappings::errors::{self, Api};
+use hiplint_semantic::error_text::{Fidelity, Verdict};
 use hiplint_syntax::{
     Expr, ItemKind, Located, Node, Statement, StatementKind, Token, Variable, VariableKind,
 };
 
 use super::MOST_NAMED;
 use super::judge::{Match, Subject};
-use crate::facts::errors::{Fidelity, Speller, Verdict};
-use crate::{Edit, File, Fix, FixLevel, Location, edits};
+use crate::fix::error_names::Speller;
+use crate::{Edit, File, Fix, FixLevel, Location, edits, fix};
 
 pub(super) struct Comparison {
     pub(super) edit: Edit,
@@ -47,12 +48,12 @@ pub(super) fn fixes<'p>(
     // Only the last of the searches to go can take the variable with it.
     let highest = comparisons.iter().flatten().map(|comparison| comparison.level).max();
     let whole = highest.filter(|_| leaves_unused).and_then(|level| {
-        file.project().make_fix("Compare the error code, and not its text", level, all)
+        fix::make_fix(file.project(), "Compare the error code, and not its text", level, all)
     });
     let fix = |Comparison { edit, support, title, level }| match &whole {
         Some(whole) if whole.level == level && group.len() > 1 => Some(whole.clone()),
         Some(whole) if whole.level == level => Some(Fix { title, ..whole.clone() }),
-        _ => file.project().make_fix(title, level, support.into_iter().chain([edit])),
+        _ => fix::make_fix(file.project(), title, level, support.into_iter().chain([edit])),
     };
     comparisons.into_iter().map(|comparison| fix(comparison?)).collect()
 }

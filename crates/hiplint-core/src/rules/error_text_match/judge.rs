@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use hiplint_mappings::error_texts::Getter;
+use hiplint_semantic::calls;
+use hiplint_semantic::calls::Callers;
+use hiplint_semantic::error_text::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Tracer};
 use hiplint_syntax::{Item, Node, Variable, VariableKind};
 use rustc_hash::FxHashMap;
 
 use crate::File;
-use crate::facts::Callers;
-use crate::facts::errors::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Speller, Tracer};
+use crate::fix::error_names::Speller;
 
 /// Through how many functions' parameters a text is followed.
 const MAX_CALL_DEPTH: u32 = 3;
@@ -60,7 +62,10 @@ impl<'p> Judge<'p> {
     }
 
     pub(super) fn callers(&mut self, function: Item<'p>) -> Rc<Callers<'p>> {
-        self.callers.entry(function).or_insert_with(|| self.file.callers(function).into()).clone()
+        self.callers
+            .entry(function)
+            .or_insert_with(|| calls::callers(self.file, function).into())
+            .clone()
     }
 
     fn judge(&mut self, mut search: Search<'p>) -> Option<Match<'p>> {

@@ -1,12 +1,12 @@
 //! The fix that hands a helper the code in place of its text.
 
 use hiplint_mappings::errors::Api;
+use hiplint_semantic::error_text::{Fidelity, Source};
 use hiplint_syntax::{Item, ItemKind, Tokens, Variable, VariableKind};
 
 use super::comparison::{Comparison, Replaced, remove_unused};
 use super::judge::{Judge, Match};
-use crate::facts::errors::{Fidelity, Source};
-use crate::{Edit, File, Fix, FixLevel, edits};
+use crate::{Edit, File, Fix, FixLevel, edits, fix};
 
 const NAMES: [&str; 4] = ["code", "error", "status", "error_code"];
 
@@ -20,7 +20,7 @@ pub(super) fn fixes<'p>(
     let mut is_mended = vec![false; group.len()];
     let title = format!("Pass the error code in place of `{}`", parameter.name().text());
     let edits = all_edits(file, judge, parameter, group, &mut is_mended);
-    let fix = edits.and_then(|edits| file.project().make_fix(title, FixLevel::Unsafe, edits));
+    let fix = edits.and_then(|edits| fix::make_fix(file.project(), title, FixLevel::Unsafe, edits));
     is_mended.into_iter().map(|is_mended| fix.clone().filter(|_| is_mended)).collect()
 }
 

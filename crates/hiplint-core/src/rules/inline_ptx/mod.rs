@@ -1,11 +1,13 @@
 mod rewrite;
 
 use hiplint_mappings::ptx;
+use hiplint_project::Builds;
+use hiplint_semantic::assembly::Assembly;
+use hiplint_semantic::{assembly, uses};
 use hiplint_syntax::{Item, ItemKind, Token};
 
 use super::{Checker, declare_rule};
 use crate::Severity;
-use crate::facts::{Assembly, Builds};
 
 declare_rule! {
     /// Inline PTX in code that is compiled for AMD GPUs.
@@ -54,12 +56,12 @@ fn check(checker: &mut Checker<'_>) {
     for assembly in &statements {
         let presence = file.presence(assembly.tokens);
         let Some(keyword) = assembly.tokens.first() else { continue };
-        if !presence.may.meets(Builds::AMD_DEVICE) || !file.is_ptx(assembly) {
+        if !presence.may.meets(Builds::AMD_DEVICE) || !assembly::is_ptx(file, assembly) {
             continue;
         }
         if let Some(item) = keyword.item().filter(|&item| is_harmless_unless_used(item, assembly)) {
             let known = last_item.filter(|&(last, _)| last == item);
-            let judged = known.unwrap_or_else(|| (item, file.is_used_only_by_nvidia(item)));
+            let judged = known.unwrap_or_else(|| (item, uses::is_used_only_by_nvidia(file, item)));
             if last_item.insert(judged).1 {
                 continue;
             }

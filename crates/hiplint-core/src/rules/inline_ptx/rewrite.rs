@@ -1,9 +1,11 @@
 //! C++ for the statements that are one PTX instruction.
 
 use hiplint_mappings::ptx;
+use hiplint_project::Build;
+use hiplint_semantic::assembly::Assembly;
+use hiplint_semantic::constants;
 use hiplint_syntax::{Tokens, literal};
 
-use crate::facts::{Assembly, Build};
 use crate::{Edit, File, FixLevel, Route, edits};
 
 const HALF_WAVE_LANE: &str = "__lane_id() % 32";
@@ -114,7 +116,7 @@ impl<'a, 'p> Instruction<'a, 'p> {
     fn constant(&self, position: usize) -> Option<i64> {
         match self.operand(position) {
             Some((_, value)) => {
-                self.file.constant(value.first()?.clause()?.root()?, Build::AmdHost)
+                constants::constant(self.file, value.first()?.clause()?.root()?, Build::AmdHost)
             }
             None => literal::integer(self.words.get(position)?)?.value.try_into().ok(),
         }

@@ -1,16 +1,18 @@
 //! One fix for all the lines that must agree on the width: a kernel, its helpers, the constants
 //! that they use, and the host code that launches them.
 
+use hiplint_project::Build;
+use hiplint_semantic::lanes::{
+    Assumption, ConstantContext, Extent, FixedWidth, Form, Purpose, Warps, constant_use,
+};
+use hiplint_semantic::sides::Side;
+use hiplint_semantic::{constants, sides, symbols};
 use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::masks;
 use super::spelling::{Speller, WIDE_TARGET_TEST};
-use crate::facts::warp::{
-    Assumption, ConstantContext, Extent, FixedWidth, Form, Purpose, Warps, constant_use,
-};
-use crate::facts::{Build, Side};
-use crate::{Edit, Fix, FixLevel, edits};
+use crate::{Edit, Fix, FixLevel, edits, fix};
 
 /// A change that reaches more functions than this, or more calls of one, needs a person.
 const MAX_MEMBERS: usize = 128;
@@ -44,7 +46,8 @@ impl<'w, 'p> NativeFixes<'w, 'p> {
         };
         let project = self.warps.file.project();
         let fix = group.grow().and_then(|()| {
-            project.make_fix(
+            fix::make_fix(
+                project,
                 "Use the native warp width",
                 FixLevel::Unsafe,
                 std::mem::take(&mut group.edits),
@@ -106,8 +109,8 @@ impl<'p> Group<'_, 'p> {
         let (file, mut pending) = (self.warps.file, vec![item]);
         while let Some(item) = pending.pop().filter(|_| self.members.len() <= MAX_MEMBERS) {
             self.add(item);
-            if self.changed.insert(item) && file.side(item) != Side::Host {
-                let calls = file.references(item).take(MAX_CALLS + 1).collect::<Vec<_>>();
+            if self.changed.insert(item) && sides::side(file, item) != Side::Host {
+                let calls = symbols::references(file, item).take(MAX_CALLS + 1).collect::<Vec<_>>();
                 if calls.len() > MAX_CALLS {
                     return None;
                 }
@@ -139,7 +142,7 @@ impl<'p> Group<'_, 'p> {
         let is_changed = self.edits.len() > before || !constants.is_empty();
         alone.into_iter().try_for_each(|fault| masks::mend(warps, fault, &mut self.edits))?;
         constants.into_iter().for_each(|constant| self.add(constant.item));
-        let is_host = warps.file.side(item) == Side::Host;
+        let is_host = sides::side(warps.file, item) == Side::Host;
         if !is_host && self.keeps_own_width(item, &assumptions) {
             return None;
         }
@@ -157,7 +160,7 @@ impl<'p> Group<'_, 'p> {
         let warps = self.warps;
         let is_width =
             |text| literal::integer(text).is_some_and(|n| n.value == u64::from(self.lanes));
-        let is_pinned = |operation: &crate::facts::warp::Operation<'p>| {
+        let is_pinned = |operation: &hiplint_semantic::lanes::Operation<'p>| {
             warps.extent(operation) == Some(Extent::Pinned)
                 && operation.width.node().is_none_or(|given| is_width(given.peeled().text()))
         };
@@ -177,7 +180,7 @@ impl<'p> Group<'_, 'p> {
 
     fn mend_number(&mut self, assumption: Assumption<'p>) -> Option<()> {
         let Assumption { token, form, purpose, .. } = assumption;
-        let is_host = self.warps.file.side_at(token) == Side::Host;
+        let is_host = sides::side_at(self.warps.file, token) == Side::Host;
         let width = match (purpose, constant_use(token)) {
             (Purpose::ShuffleStep | Purpose::Assertion, _) => return None,
             (Purpose::BlockWidth { .. }, _)
@@ -231,8 +234,10 @@ impl<'p> Group<'_, 'p> {
     fn width_outside_functions(&mut self, token: Token<'p>) -> Option<&'static str> {
         let (warps, item) = (self.warps, token.item()?);
         let mut needs_constant = constant_use(token).is_some();
-        for used in warps.file.references(item).filter(|&used| warps.file.presence(used).on_amd()) {
-            if warps.file.side_at(used) != Side::Device {
+        for used in
+            symbols::references(warps.file, item).filter(|&used| warps.file.presence(used).on_amd())
+        {
+            if sides::side_at(warps.file, used) != Side::Device {
                 return None;
             }
             needs_constant |= constant_use(used).is_some();
@@ -251,7 +256,9 @@ impl<'p> Group<'_, 'p> {
         let mut names = vec![item];
         let mut seen = FxHashSet::from_iter([item]);
         while let Some(name) = names.pop().filter(|_| seen.len() <= MAX_MEMBERS) {
-            for token in warps.file.references(name).filter(|&token| warps.is_use_of(token, name)) {
+            for token in
+                symbols::references(warps.file, name).filter(|&token| warps.is_use_of(token, name))
+            {
                 let user = token.item()?;
                 if user.kind() != ItemKind::Function
                     && user.parameter_list().is_none()
@@ -329,14 +336,14 @@ fn written_out<'p>(
         return Some(Some(query.to_owned()));
     }
     *fuel = fuel.checked_sub(1)?;
-    let definitions = warps.file.resolve(name);
+    let definitions = symbols::resolve(warps.file, name);
     let on_host =
         definitions.iter().find(|definition| definition.presence.may.contains(Build::AmdHost));
     let takes_nothing = |item: &Item<'p>| item.parameter_list().is_none_or(|list| list.is_empty());
     let value = on_host
         .map(|d| d.item)
         .filter(takes_nothing)
-        .and_then(|item| warps.file.constant_expression(item, Build::AmdHost));
+        .and_then(|item| constants::constant_expression(warps.file, item, Build::AmdHost));
     let Some(value) = value.map(Node::unparenthesized) else { return Some(None) };
     let (mut text, mut copied_to, mut is_changed) = (String::new(), value.span().start, false);
     for node in value.descendants() {

@@ -1,10 +1,11 @@
 //! Gives lane masks 64 bits.
 
 use hiplint_mappings::lanes;
+use hiplint_semantic::lanes::{MaskFault, MaskFaultKind, Warps};
+use hiplint_semantic::symbols;
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Token, Tokens, Variable, VariableKind};
 
 use super::spelling::Speller;
-use crate::facts::warp::{MaskFault, MaskFaultKind, Warps};
 use crate::{Edit, edits};
 
 const WIDE_TYPE: &str = "unsigned long long";
@@ -94,7 +95,7 @@ fn is_only_a_mask<'p>(warps: &Warps<'p>, item: Item<'p>) -> bool {
         && item.parameter_list().is_none()
         && warps.file.of(item) == warps.file
         && !warps.file.is_header()
-        && warps.file.references(item).all(is_first_argument)
+        && symbols::references(warps.file, item).all(is_first_argument)
 }
 
 fn redefine<'p>(warps: &Warps<'p>, item: Item<'p>, out: &mut Vec<Edit>) -> Option<()> {

@@ -4,16 +4,16 @@ mod group;
 pub(super) mod masks;
 mod spelling;
 
+use hiplint_project::Builds;
+use hiplint_semantic::lanes::{
+    Assumption, ConstantFault, NativeWidth, Purpose, Warps, WidthFault, WidthUse,
+};
 use hiplint_syntax::{Item, Token};
 
 pub(super) use self::group::{NativeFixes, mend_on_host};
 pub(super) use self::spelling::Speller;
 use super::{Checker, Report};
 use crate::check::is_checked;
-use crate::facts::Builds;
-use crate::facts::warp::{
-    Assumption, ConstantFault, NativeWidth, Purpose, Warps, WidthFault, WidthUse,
-};
 use crate::{File, FixLevel, Severity};
 
 /// Reports the numbers and constants that take a warp to have `lanes` lanes.

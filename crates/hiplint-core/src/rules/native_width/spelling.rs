@@ -1,8 +1,8 @@
 //! How a file can say "the hardware's width" or "every lane", and what it needs for that.
 
+use hiplint_semantic::lanes::{constant_context, constant_use};
 use hiplint_syntax::{Role, Token, VariableKind};
 
-use crate::facts::warp::{constant_context, constant_use};
 use crate::{Edit, File, Route, edits};
 
 pub(super) const WIDE_TARGET_TEST: &str = "#if defined(__GFX8__) || defined(__GFX9__)";
@@ -120,7 +120,7 @@ impl Speller<'_, '_> {
             let variable = initializer.variable().filter(|v| v.kind() == VariableKind::Local)?;
             let keyword = variable.ty().iter().find(|word| word.is("constexpr"));
             if constant_context(token)
-                .is_some_and(|c| c != crate::facts::warp::ConstantContext::Initializer)
+                .is_some_and(|c| c != hiplint_semantic::lanes::ConstantContext::Initializer)
             {
                 return None;
             }

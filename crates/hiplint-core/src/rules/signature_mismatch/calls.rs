@@ -1,6 +1,7 @@
 //! Calls whose arguments HIP's function does not take.
 
 use hiplint_mappings::{Version, names};
+use hiplint_semantic::{cuda_names, symbols};
 use hiplint_syntax::{ItemKind, Token, Tokens, VariableKind};
 
 use super::report;
@@ -62,7 +63,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             if spelling.contains("GetError") && arguments.len() < 2 {
                 continue;
             }
-            if let Some(hip) = *hip.get_or_insert_with(|| file.name_on_amd(name))
+            if let Some(hip) = *hip.get_or_insert_with(|| cuda_names::name_on_amd(file, name))
                 && name.declared_item().is_none()
             {
                 check_call(checker, &Call { name, hip, arguments });
@@ -189,7 +190,7 @@ fn redirect<'p>(
     let (file, name) = (checker.file, call.name);
     let edit = || match name.is(call.hip) {
         true => Some(vec![edits::replace(name, right)]),
-        false => file.redirection(name.text(), right),
+        false => crate::fix::names::redirection(file, name.text(), right),
     };
     report(checker, name, name, &format!("`{}` {fault}", call.hip))?.fix(
         FixLevel::Safe,
@@ -221,7 +222,7 @@ fn with_flags<'p>(
 
 /// Writes the CUDA name `cuda` in place of `token`, as this file should spell it.
 fn respell<'p>(file: File<'p>, token: Token<'p>, cuda: &str) -> Option<Vec<Edit>> {
-    let mut spelling = file.spell(cuda)?;
+    let mut spelling = crate::fix::names::spell(file, cuda)?;
     spelling.edits.push(edits::replace(token, spelling.text));
     Some(spelling.edits)
 }
@@ -232,7 +233,7 @@ fn check_compute_type<'p>(
     given: Token<'p>,
 ) -> Option<()> {
     let file = checker.file;
-    let hip = file.name_on_amd(given)?;
+    let hip = cuda_names::name_on_amd(file, given)?;
     let bits = hip.strip_prefix("HIP_R_").or(hip.strip_prefix("HIP_C_"))?;
     let cuda = format!("CUBLAS_COMPUTE_{bits}");
     let rename = || match given.is(hip) {
@@ -263,7 +264,7 @@ fn is_typed_kernel<'p>(file: File<'p>, argument: Tokens<'p>) -> bool {
 }
 
 fn is_function<'p>(file: File<'p>, name: Token<'p>) -> bool {
-    let definitions = file.resolve(name);
+    let definitions = symbols::resolve(file, name);
     let is_one = |kind| matches!(kind, ItemKind::Function | ItemKind::Prototype);
     match definitions.first() {
         Some(_) => definitions.iter().all(|definition| is_one(definition.item.kind())),

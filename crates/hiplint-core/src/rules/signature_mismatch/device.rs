@@ -1,5 +1,6 @@
 //! Device functions that take fewer arguments, or fewer types, in HIP.
 
+use hiplint_semantic::symbols;
 use hiplint_syntax::{ItemKind, Token, Tokens};
 
 use super::report;
@@ -29,7 +30,7 @@ fn check_boundary_mode<'p>(checker: &mut Checker<'p>, name: Token<'p>) -> Option
     let arguments = name.parenthesized()?.arguments();
     let [.., before, mode] = arguments[..] else { return None };
     let mode = mode.single().filter(|mode| mode.text().contains("BoundaryMode"))?;
-    checker.file.resolve(name).is_empty().then_some(())?;
+    symbols::resolve(checker.file, name).is_empty().then_some(())?;
     let with_comma = checker.file.at(crate::Span::new(before.span().end, mode.span().end));
     let fault = format!("HIP's `{}` takes no boundary mode", name.text());
     // To trap is CUDA's default.
@@ -43,7 +44,7 @@ fn check_group_shuffle<'p>(checker: &mut Checker<'p>, name: Token<'p>) -> Option
     let value = *name.parenthesized().filter(|_| name.is_member())?.arguments().first()?;
     let ty = type_of(file, value).filter(|ty| !ty.has("*"))?;
     let vector = ty.iter().find(|word| is_vector(word.text()))?;
-    file.resolve(name).is_empty().then_some(())?;
+    symbols::resolve(file, name).is_empty().then_some(())?;
     let fault = format!("HIP's groups shuffle single numbers only, not a `{}`", vector.text());
     report(checker, name, name, &fault).map(drop)
 }
@@ -62,9 +63,10 @@ fn type_of<'p>(file: File<'p>, value: Tokens<'p>) -> Option<Tokens<'p>> {
     }
     if ty.has("auto") {
         let maker = object.variable()?.initializer()?.root()?.as_call()?.name()?;
-        ty = file.resolve(maker).first()?.item.specifiers();
+        ty = symbols::resolve(file, maker).first()?.item.specifiers();
     }
-    let fields = file.resolve(Some(last).filter(|last| value.len() == 3 && last.is_member())?);
+    let fields =
+        symbols::resolve(file, Some(last).filter(|last| value.len() == 3 && last.is_member())?);
     let mut fields =
         fields.iter().map(|field| field.item).filter(|item| item.kind() == ItemKind::Variable);
     let own = fields.find(|field| {

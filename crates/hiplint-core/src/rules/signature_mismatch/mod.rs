@@ -2,11 +2,12 @@ mod calls;
 mod device;
 mod values;
 
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::Compiled;
 use hiplint_syntax::{Located, Token};
 
 use super::cuda_names::outcome;
 use super::{Checker, Report, declare_rule};
-use crate::facts::names::Compiled;
 use crate::{Route, Severity};
 
 declare_rule! {
@@ -69,7 +70,7 @@ fn report<'c, 'p>(
     at: impl Located<'p>,
     fault: &str,
 ) -> Option<Report<'c, 'p>> {
-    let compiled = checker.file.is_compiled_on_amd(name);
+    let compiled = cuda_names::is_compiled_on_amd(checker.file, name);
     let (severity, fails) = outcome(compiled);
     let severity = if checker.file.route() == Route::Cuda { Severity::Warning } else { severity };
     (compiled != Compiled::Never)

@@ -1,5 +1,6 @@
 //! Values whose type is different in HIP.
 
+use hiplint_semantic::{cuda_names, symbols};
 use hiplint_syntax::{Expr, ItemKind, Token, Tokens};
 
 use super::report;
@@ -21,7 +22,7 @@ pub(super) fn declared_type<'p>(file: File<'p>, name: Token<'p>) -> Option<Token
     if let Some(variable) = name.variable() {
         return Some(variable.ty());
     }
-    match file.resolve(Some(name).filter(|name| name.is_identifier())?).as_slice() {
+    match symbols::resolve(file, Some(name).filter(|name| name.is_identifier())?).as_slice() {
         [only] if only.item.kind() == ItemKind::Variable => Some(only.item.specifiers()),
         _ => None,
     }
@@ -29,7 +30,7 @@ pub(super) fn declared_type<'p>(file: File<'p>, name: Token<'p>) -> Option<Token
 
 fn check_device_pointers(checker: &mut Checker<'_>, ty: &str) {
     let file = checker.file;
-    let is_pointer = |token| file.name_on_amd(token) == Some("hipDeviceptr_t");
+    let is_pointer = |token| cuda_names::name_on_amd(file, token) == Some("hipDeviceptr_t");
     if !file.syntax().occurrences(ty).next().is_some_and(is_pointer) {
         return;
     }
@@ -117,7 +118,7 @@ fn check_removed_field<'p>(checker: &mut Checker<'p>, field: Token<'p>) -> Optio
     };
     let file = checker.file;
     let mut words = declared_type(file, object)?.iter().filter(|word| word.is_identifier());
-    words.find(|&word| file.name_on_amd(word) == Some(owner))?;
+    words.find(|&word| cuda_names::name_on_amd(file, word) == Some(owner))?;
     let fault = format!("ROCm 6.0 replaced `{}` with `{instead}`", field.text());
     // The name of an architecture is text, where `gcnArch` was a number.
     let rename = || (instead == "type").then(|| [edits::replace(field, instead)]);

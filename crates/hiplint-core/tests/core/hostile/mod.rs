@@ -10,7 +10,7 @@ use self::inputs::{CANARY, INPUTS, Input};
 const SHRINK: usize = 100;
 
 fn findings(project: &Project, input: &Input) -> Vec<Finding> {
-    let checked = project.check(project.paths(), Some(FixLevel::Manual));
+    let checked = hiplint_core::check(project, project.paths(), Some(FixLevel::Manual));
     assert_eq!(checked.panics, [], "{}", input.name);
     checked.findings
 }
@@ -30,10 +30,10 @@ fn survives(input: &Input) {
     let is_named = |words| skipped.iter().any(|message| message.contains(words));
     assert!(input.skips.map_or(skipped.is_empty(), is_named), "{}: {skipped:?}", input.name);
 
-    let fixed = project.fix(project.paths(), FixLevel::Unsafe).project;
+    let fixed = hiplint_core::fix(&project, project.paths(), FixLevel::Unsafe).project;
     assert!(fixed.text("main.cu").is_some_and(|text| !text.contains("== 700")), "{}", input.name);
 
-    let ported = project.port(project.paths(), &PortOptions::default());
+    let ported = hiplint_core::port(&project, project.paths(), &PortOptions::default());
     assert_eq!(ported.panics, [], "{}", input.name);
     let is_told = ported.remaining.iter().any(|finding| finding.rule.name == "not-analyzed");
     assert_eq!(is_told, input.skips.is_some(), "{}: after the port", input.name);

@@ -1,0 +1,182 @@
+//! The edits that make a CUDA name or header work on AMD.
+
+use hiplint_mappings::headers;
+use hiplint_mappings::names::Kind;
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::cuda_names::{Entry, Fate, Symbol, Use};
+use hiplint_syntax::Located;
+use rustc_hash::FxHashSet;
+
+use crate::fix::{aliases, translator_map};
+use crate::{Edit, File, FixLevel, Route, Span, edits};
+
+/// How a fix should write a name.
+#[derive(Debug, Clone)]
+pub struct Spelling {
+    pub text: &'static str,
+    /// The map entry or alias that it needs. Several fixes may bring the same ones.
+    pub edits: Vec<Edit>,
+}
+
+/// Edits that give a symbol its meaning on AMD, and leave the CUDA build as it is.
+#[derive(Debug, Clone)]
+pub struct Bridge {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    /// The edits open a new branch for AMD, which other names should share.
+    pub opens_branch: bool,
+}
+
+/// How a fix should write the CUDA name `cuda` in this file, so that it works wherever the
+/// file is built. `None` if HIP has no counterpart and the project no alias.
+pub fn spell<'p>(file: File<'p>, cuda: &str) -> Option<Spelling> {
+    let symbol = Symbol::named(cuda)?;
+    let plainly = |text| Some(Spelling { text, edits: Vec::new() });
+    if file.route() == Route::Hip {
+        return plainly(symbol.hip()?);
+    }
+    let is_aliased = || cuda_names::supplies(file, cuda).iter().any(|own| own.presence.on_amd());
+    match cuda_names::fate(file, symbol) {
+        Fate::Fine => plainly(symbol.text),
+        _ if is_aliased() => plainly(symbol.text),
+        Fate::Missing => None,
+        _ if file.route() == Route::Cuda => plainly(symbol.text),
+        _ => Some(Spelling { text: symbol.text, edits: bridge(file, &[symbol])?.edits }),
+    }
+}
+
+/// Map entries for these names if the project has a map, or else aliases.
+pub fn bridge<'p>(file: File<'p>, symbols: &[Symbol<'_>]) -> Option<Bridge> {
+    let what = match symbols {
+        [only] => format!("`{}`", only.text),
+        _ => format!("{} names", symbols.len()),
+    };
+    let map = file.project().vendored_maps().next().filter(|_| file.route() == Route::Torch);
+    if let Some(map) = map.filter(|map| !file.settings().excludes(map.path())) {
+        let entry = |symbol: &Symbol<'_>| {
+            translator_map::map_edit(
+                map,
+                symbol.text,
+                &symbol.text.replacen(symbol.renamed_part(), symbol.hip()?, 1),
+            )
+        };
+        let edits = symbols.iter().map(entry).collect::<Option<_>>()?;
+        let title = format!("Add {what} to the translator's map");
+        return Some(Bridge { title, edits, opens_branch: false });
+    }
+    let (mut edits, mut lines) = (Vec::new(), String::new());
+    for &symbol in symbols {
+        let Entry::Name(name) = symbol.entry else { return None };
+        let hip = symbol.hip().filter(|hip| !hip.contains(':'))?;
+        let cuda = match cuda_names::fate(file, symbol) {
+            Fate::Mistranslated(into) => into,
+            _ => name.name,
+        };
+        let line = match name.kind {
+            Kind::Namespace => format!("namespace {hip} {{}}\nnamespace {cuda} = {hip};\n"),
+            _ if let Some(edit) = aliases::alias_in_header(file, cuda, hip) => {
+                edits.push(edit);
+                continue;
+            }
+            _ => format!("#define {cuda} {hip}\n"),
+        };
+        if !lines.contains(&line) {
+            lines += &line;
+        }
+    }
+    let opens_branch = !lines.is_empty();
+    edits.extend(opens_branch.then(|| aliases::guarded_lines(file, &lines)));
+    let title = format!("Alias {what} for HIP");
+    Some(Bridge { title, edits, opens_branch })
+}
+
+/// Points the project's alias or map entry for `name` at `hip`.
+pub fn redirection<'p>(file: File<'p>, name: &str, hip: &str) -> Option<Vec<Edit>> {
+    let aliases = cuda_names::supplies(file, name).into_iter().filter(|own| own.presence.on_amd());
+    let mut edits: Vec<_> =
+        aliases.filter_map(|own| Some(edits::replace(own.item.value()?.single()?, hip))).collect();
+    if edits.is_empty() {
+        edits.push(translator_map::map_edit(file.project().vendored_maps().next()?, name, hip)?);
+    }
+    Some(edits)
+}
+
+/// Has AMD include HIP's header where this use includes CUDA's.
+pub fn include_for_both<'p>(file: File<'p>, used: Use<'p>) -> Option<Edit> {
+    let directive = used.token.directive()?;
+    let start = edits::line_start(file.text(), directive.span().start);
+    let line = Span::new(start, directive.span().end);
+    let (guard, cuda) = (aliases::amd_guard(file), &file.text()[line]);
+    let text = match used.symbol.hip()? {
+        "" if file.route() == Route::Torch => format!("#ifndef USE_ROCM\n{cuda}\n#endif"),
+        "" => {
+            format!("{}\n{cuda}\n#endif", guard.replace("defined", "!defined").replace("||", "&&"))
+        }
+        hip => format!("{guard}\n#include <{hip}>\n#else\n{cuda}\n#endif"),
+    };
+    Some(edits::replace(file.at(line), text))
+}
+
+/// How much trust it takes to write HIP's names in this file.
+pub fn rename_level<'p>(file: File<'p>) -> FixLevel {
+    match file.route() {
+        Route::Hip if file.has_extension(&["cu", "cuh"]) => FixLevel::Unsafe,
+        Route::Hip => FixLevel::Safe,
+        _ => FixLevel::Manual,
+    }
+}
+
+/// Renames to HIP every name, namespace and header that has a counterpart and is not fenced
+/// off from AMD, in conditions too, and includes HIP's runtime where nvcc did so unasked.
+pub fn renames<'p>(file: File<'p>) -> Vec<Edit> {
+    let uses = cuda_names::cuda_uses(file, &Symbol::is_renamed);
+    let mut included = FxHashSet::default();
+    let mut renames: Vec<Edit> = Vec::new();
+    for used in &uses {
+        let branch = file.syntax().branch_at(used.token.span().start).map(|b| b.index());
+        let is_repeat = used.symbol.is_header() && !included.insert((used.symbol.hip(), branch));
+        renames.extend(if is_repeat { removal(*used) } else { rename(*used) });
+    }
+    let tests = file.syntax().branches().flat_map(|b| b.directive().operands().iter());
+    for token in tests.filter(|token| token.is_identifier()) {
+        let symbol = Symbol::named(token.text()).filter(|symbol| symbol.is_renamed());
+        let used = symbol.and_then(|symbol| cuda_names::use_at(file, symbol, token));
+        renames.extend(used.filter(|_| file.definitions(token.text()).is_empty()).and_then(rename));
+    }
+    if !uses.is_empty() && file.has_extension(&["cu"]) && !includes_runtime(file) {
+        renames.extend(edits::add_include(file, "<hip/hip_runtime.h>"));
+    }
+    renames
+}
+
+fn includes_runtime<'p>(file: File<'p>) -> bool {
+    let is_runtime = |name: &str| {
+        let hip = headers::cuda(name).map(|header| header.hip);
+        name == "hip/hip_runtime.h"
+            || hip == Some(headers::Replacement::Renamed("hip/hip_runtime.h"))
+    };
+    file.closure().any(|other| {
+        let mut includes = other.includes().filter(|(i, own)| own.is_none() && !i.is_conditional);
+        includes.any(|(include, _)| is_runtime(other.header_name(include)))
+    })
+}
+
+/// Removes an include's line.
+fn removal(include: Use<'_>) -> Option<Edit> {
+    let (source, span) = include.token.directive()?.place();
+    let (start, end) = (span.start, span.end);
+    let lines = Span::new(
+        edits::line_start(source.text(), start),
+        edits::next_line_start(source.text(), end),
+    );
+    Some(edits::replace((source, lines), ""))
+}
+
+/// Writes HIP's name or header in its place.
+pub fn rename(used: Use<'_>) -> Option<Edit> {
+    match (used.symbol.hip()?, used.symbol.is_header()) {
+        ("", _) => removal(used),
+        (header, true) => Some(edits::replace(used, format!("<{header}>"))),
+        (name, false) => Some(edits::replace(used, name.rsplit("::").next()?)),
+    }
+}

@@ -1,0 +1,184 @@
+//! A handle to one file of a project.
+
+use std::any::Any;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile, Span};
+
+use crate::entry::Entry;
+use crate::{FileId, FileKind, FilePath, MAX_FILE_BYTES, NameHash, Project, Settings, paths};
+
+/// Each use of a name is held against each of its definitions, so their number needs a bound.
+const MAX_NAMESAKES: usize = 128;
+const MAX_MACRO_NAMESAKES: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct File<'p> {
+    project: &'p Project,
+    pub id: FileId,
+}
+
+impl<'p> File<'p> {
+    pub(crate) fn new(project: &'p Project, id: FileId) -> Self {
+        Self { project, id }
+    }
+
+    fn entry(self) -> &'p Entry {
+        &self.project.entries[self.id.index()]
+    }
+
+    /// An analysis's results that follow from this file's text alone, and last as long as it.
+    pub fn text_table<T: Any + Default + Send + Sync>(self) -> &'p T {
+        self.entry().tables.get()
+    }
+
+    /// An analysis's results about this file that any change to the project may outdate.
+    pub fn snapshot_table<T: Any + Default + Send + Sync>(self) -> &'p T {
+        self.project.file_tables[self.id.index()].get()
+    }
+
+    pub fn project(self) -> &'p Project {
+        self.project
+    }
+
+    pub fn settings(self) -> &'p Settings {
+        &self.project.settings
+    }
+
+    pub fn path(self) -> &'p FilePath {
+        &self.project.paths()[self.id.index()]
+    }
+
+    /// Without a closing `/`. It is empty at the root.
+    pub fn folder(self) -> &'p str {
+        paths::folder_of(self.path())
+    }
+
+    pub fn file_name(self) -> &'p str {
+        paths::file_name(self.path())
+    }
+
+    pub fn kind(self) -> FileKind {
+        self.project.listing.kind(self.id)
+    }
+
+    /// Whether its name ends in a dot and one of these, in any letter case.
+    pub fn has_extension(self, extensions: &[&str]) -> bool {
+        paths::has_extension(self.path(), extensions)
+    }
+
+    pub fn is_header(self) -> bool {
+        self.project.listing.is_header(self.id)
+    }
+
+    /// The whole text, or why it cannot be had.
+    pub fn read(self) -> Result<&'p Arc<str>, &'p str> {
+        let text = self.entry().text.get_or_init(|| self.project.sources.read(self.path()));
+        text.as_ref().map_err(String::as_str)
+    }
+
+    fn analyzed_text(self) -> Option<&'p Arc<str>> {
+        self.read().ok().filter(|text| text.len() <= MAX_FILE_BYTES)
+    }
+
+    /// The text that is analysed: none of a file that is unreadable or too long.
+    pub fn text(self) -> &'p str {
+        self.analyzed_text().map_or("", |text| text)
+    }
+
+    fn source_text(self) -> Option<&'p Arc<str>> {
+        (self.kind() == FileKind::Source).then(|| self.analyzed_text()).flatten()
+    }
+
+    /// Far cheaper than [`Self::syntax`], so prefer it for files that nobody is checking.
+    pub fn skim(self) -> &'p Skim {
+        self.entry().skim.get_or_init(|| Skim::new(self.source_text().map_or("", |text| text)))
+    }
+
+    pub fn syntax(self) -> &'p SourceFile {
+        let text = || self.source_text().cloned().unwrap_or_default();
+        self.entry().syntax.get_or_init(|| SourceFile::named(self.path().clone(), text()))
+    }
+
+    /// A span of this file, as a handle that can be reported or edited.
+    pub fn at(self, span: Span) -> (&'p SourceFile, Span) {
+        (self.syntax(), span)
+    }
+
+    /// The file that a handle is in, which is usually this one.
+    pub fn of(self, handle: impl Located<'p>) -> Self {
+        let is_here =
+            self.entry().syntax.get().is_some_and(|own| std::ptr::eq(own, handle.source()));
+        if is_here { self } else { self.project.file_of(handle) }
+    }
+
+    /// Whether a token spells `name`. A file that lacks those letters is not lexed for this.
+    pub fn mentions(self, name: &str) -> bool {
+        let has_letters =
+            || memchr::memmem::find(self.text().as_bytes(), name.as_bytes()).is_some();
+        (self.entry().syntax.get().is_some() || has_letters()) && self.syntax().mentions(name)
+    }
+
+    /// Its own items with this name, up to a limit. `hash` is the name's.
+    pub fn items_named(self, name: &str, hash: NameHash) -> impl Iterator<Item = Item<'p>> {
+        let syntax = self.syntax();
+        let index = self.entry().items_by_name.get_or_init(|| {
+            let key =
+                |item: Item<'_>| Some((NameHash::of(item.name()?.text()), item.index() as u32));
+            let mut index: Vec<_> = syntax.items().filter_map(key).collect();
+            index.sort_unstable();
+            index
+        });
+        let from = index.partition_point(|&(other, _)| other < hash);
+        let candidates = index[from..].iter().take_while(move |&&(other, _)| other == hash);
+        candidates
+            .map(|&(_, item)| syntax.item(item as usize))
+            .filter(move |item| item.name().is_some_and(|own| own.is(name)))
+            .take(MAX_NAMESAKES)
+            .scan(0, |macros, item| {
+                *macros += usize::from(item.kind() == ItemKind::Macro);
+                (*macros <= MAX_MACRO_NAMESAKES).then_some(item)
+            })
+    }
+
+    /// Whether it may `#define` the name, judged without lexing it.
+    pub fn may_define(self, name: NameHash) -> bool {
+        let names =
+            || self.skim().defined.iter().map(|&span| NameHash::of(&self.text()[span])).collect();
+        self.entry().macro_names.get_or_init(names).contains(&name)
+    }
+
+    /// Whether what was worked out about the project's layout with this file holds with `edited`.
+    pub(crate) fn has_layout_of(self, edited: Self) -> bool {
+        let directives =
+            |file: Self| file.syntax().directives().map(move |d| &file.text()[d.span()]);
+        let was_read = self.entry().loaded_text().is_some();
+        let named = |file: Self| file.skim().named.iter().map(move |&span| &file.text()[span]);
+        was_read
+            && self.kind() == FileKind::Source
+            && directives(self).eq(directives(edited))
+            && named(self).eq(named(edited))
+    }
+}
+
+impl PartialEq for File<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for File<'_> {}
+
+impl Hash for File<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Debug for File<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.path())
+    }
+}

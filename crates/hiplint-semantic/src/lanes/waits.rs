@@ -1,0 +1,375 @@
+//! Places where lanes wait for other lanes of the same wave, which cannot run meanwhile.
+
+use hiplint_project::Builds;
+use hiplint_syntax::{
+    Item, ItemKind, Role, Statement, StatementKind, Token, TokenKind, Tokens, VariableKind,
+};
+
+use super::Warps;
+use super::splits::{Arm, Elected, MAX_VARIABLES, Split, arms};
+use crate::sides::Side;
+use crate::{sides, symbols};
+
+/// A loop with more tokens than this does work, and is no mere wait.
+const LONGEST_WAIT: usize = 64;
+/// How many loops, barriers or mentions of a flag, are compared with each other in one function.
+const MOST_COMPARED: usize = 64;
+const MAX_CALL_DEPTH: u32 = 3;
+const BARRIERS: [&str; 4] =
+    ["__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WaitKind {
+    /// A loop that polls what other lanes write.
+    Spin,
+    /// A loop that takes a lock, which is released only after it.
+    Lock,
+    /// A barrier that other lanes meet at another place.
+    Barrier,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Wait<'p> {
+    pub kind: WaitKind,
+    pub at: Token<'p>,
+    /// The write that a spin waits for, the call that takes a lock, or the other barrier.
+    pub partner: Option<Token<'p>>,
+    /// The AMD GPUs on which both parties are in one wave.
+    pub builds: Builds,
+}
+
+impl<'p> Warps<'p> {
+    /// Where lanes of one wave wait for each other in a function. Treating each half of a wave as a
+    /// warp does not mend these.
+    pub fn waits(&self, function: Item<'p>) -> Vec<Wait<'p>> {
+        let mut waits = Vec::new();
+        let endless = function
+            .tokens()
+            .occurrences("for")
+            .filter(|it| it.parenthesized().is_some_and(|head| head.len() == 2));
+        let loops = function
+            .tokens()
+            .occurrences("while")
+            .chain(endless)
+            .filter_map(|it| Some((it, waiting_loop(it)?)));
+        for (keyword, wait) in loops.take(MOST_COMPARED) {
+            if is_lock(wait) {
+                waits.extend(
+                    self.contended(keyword, MAX_CALL_DEPTH)
+                        .and_then(|(split, call)| self.wait(WaitKind::Lock, keyword, call, split)),
+                );
+            } else if let Some(flag) = self.polled(wait) {
+                waits.extend(self.spins(keyword, wait.tokens(), flag, MAX_CALL_DEPTH));
+            }
+        }
+        waits.extend(self.parted_barriers(function));
+        waits
+    }
+
+    fn wait(
+        &self,
+        kind: WaitKind,
+        at: Token<'p>,
+        partner: Option<Token<'p>>,
+        split: Split,
+    ) -> Option<Wait<'p>> {
+        let builds = self.amd_builds(at)
+            & partner.map_or(Builds::AMD, |it| self.amd_builds(it))
+            & Builds::AMD_DEVICE;
+        let builds = if split == Split::Halves { builds.with_lanes(64) } else { builds };
+        (!builds.is_empty() && sides::side_at(self.file, at) != Side::Host).then_some(Wait {
+            kind,
+            at,
+            partner,
+            builds,
+        })
+    }
+
+    /// Whether several lanes of a wave can reach a token together, and through which call.
+    fn contended(&self, token: Token<'p>, calls: u32) -> Option<(Split, Option<Token<'p>>)> {
+        let function = token.item().filter(|item| item.kind() == ItemKind::Function)?;
+        let split = match self.elected_at(token) {
+            Some(Elected::OnePerWave) => return None,
+            Some(Elected::OnePerHalf) => Split::Halves,
+            None => Split::Lanes,
+        };
+        if sides::is_kernel(self.file, function) {
+            return (!self.has_one_thread(function)).then_some((split, None));
+        }
+        let calls = calls.checked_sub(1)?;
+        let mut callers =
+            symbols::references(self.file, function).filter(|name| name.precedes("(")).take(8);
+        callers.find_map(|call| Some((self.contended(call, calls)?.0.min(split), Some(call))))
+    }
+
+    /// Whether each launch in the kernel's file has blocks of one thread.
+    fn has_one_thread(&self, kernel: Item<'p>) -> bool {
+        let names = kernel
+            .name()
+            .into_iter()
+            .flat_map(|name| self.file.of(name).syntax().occurrences(name.text()));
+        let mut blocks =
+            names.filter_map(|name| name.call()?.configuration()?.argument(1)).peekable();
+        blocks.peek().is_some()
+            && blocks.all(|block| block.as_integer().is_some_and(|size| size.value == 1))
+    }
+
+    /// The name of the memory that a loop reads until another thread changes it.
+    fn polled(&self, wait: Statement<'p>) -> Option<Token<'p>> {
+        let tokens = wait.tokens();
+        let condition =
+            wait.clause(Role::Condition).map_or(tokens.before(tokens.first()?), |it| it.tokens());
+        let has_break = tokens.has("break");
+        let is_reloaded = |token: Token<'p>| {
+            let target = token.statement().and_then(|statement| statement.tokens().first());
+            target.is_some_and(|target| {
+                target.precedes("=") && target != token && condition.has(target.text())
+            })
+        };
+        let is_read_afresh = |token: Token<'p>| {
+            self.is_declared(token, "volatile")
+                || token.clause().is_some_and(|clause| {
+                    clause
+                        .tokens()
+                        .before(token)
+                        .iter()
+                        .any(|it| it.is("volatile") || is_atomic(it))
+                        && (token.follows("&") || token.follows("(") || token.follows(")"))
+                })
+                || token
+                    .next()
+                    .and_then(Token::next)
+                    .is_some_and(|method| method.is("load") && method.is_member())
+        };
+        let steps =
+            tokens.iter().any(|it| matches!(it.text(), "++" | "--" | "+=" | "-=" | ">>=" | "<<="));
+        tokens.iter().filter(|it| it.is_identifier() && !it.is_member() && !it.precedes("(")).find(
+            |&name| {
+                let is_data = name.variable().is_some()
+                    || self.is_declared(name, "__device__")
+                    || self.is_declared(name, "__shared__");
+                is_data
+                    && (condition.contains(name) || has_break || is_reloaded(name))
+                    && is_read_afresh(name)
+                    && !is_assigned(name)
+                    && !(steps && name.precedes("["))
+            },
+        )
+    }
+
+    fn is_declared(&self, name: Token<'p>, specifier: &str) -> bool {
+        match name.variable() {
+            Some(variable) => variable.ty().has(specifier),
+            None => symbols::resolve(self.file, name).iter().any(|it| {
+                it.item.kind() == ItemKind::Variable && it.item.specifiers().has(specifier)
+            }),
+        }
+    }
+
+    /// The faults of a wait on `flag`, which is the loop itself or a call of the helper that has it.
+    fn spins(&self, at: Token<'p>, wait: Tokens<'p>, flag: Token<'p>, calls: u32) -> Vec<Wait<'p>> {
+        let Some(function) = at.item() else { return Vec::new() };
+        let mentions = function.tokens().occurrences(flag.text()).take(MOST_COMPARED);
+        let mut writes = mentions
+            .filter(|&it| !wait.contains(it) && it.variable() == flag.variable() && is_written(it));
+        let own = writes.find_map(|write| {
+            self.wait(WaitKind::Spin, at, Some(write), self.keeps_waiting(at, wait, flag, write)?)
+        });
+        let parameter = flag.variable().map(|variable| variable.kind());
+        let (None, Some(VariableKind::Parameter(position)), 1..) = (own, parameter, calls) else {
+            return own.into_iter().collect();
+        };
+        let names = function.name().filter(|_| !sides::is_kernel(self.file, function)).into_iter();
+        let calls_of_it = names
+            .flat_map(|name| self.file.of(name).syntax().occurrences(name.text()))
+            .take(MOST_COMPARED);
+        let in_callers = calls_of_it.filter_map(|name| {
+            let call = name.call()?;
+            let flag =
+                call.argument(position)?.tokens().iter().find(|it| it.variable().is_some())?;
+            Some(self.spins(name, call.node().tokens(), flag, calls - 1))
+        });
+        in_callers.flatten().collect()
+    }
+
+    /// How a wave is parted, if its waiting lanes keep its writing lanes from getting to the write.
+    fn keeps_waiting(
+        &self,
+        at: Token<'p>,
+        wait: Tokens<'p>,
+        flag: Token<'p>,
+        write: Token<'p>,
+    ) -> Option<Split> {
+        let is_shared = self.is_declared(flag, "__shared__");
+        let is_per_block =
+            |token: Token<'p>| arms(token).any(|arm| arm.condition.tokens().has("blockIdx"));
+        if !is_shared && (wait.has("blockIdx") || is_per_block(at) || is_per_block(write)) {
+            return None;
+        }
+        if let Some(arm) = opposed(at, write) {
+            return self.split(arm);
+        }
+        // An earlier write has been made by then. One past a barrier would hang on NVIDIA too.
+        let between = (at.span() < write.span()).then(|| at.through(write))?;
+        if barriers(between).next().is_some() {
+            return None;
+        }
+        // In global memory, one element of an array of flags is usually another block's.
+        if !is_shared && [flag, write].iter().any(|it| it.precedes("[") || it.precedes("+")) {
+            return None;
+        }
+        let is_same_test = |arm: &Arm<'p>| arms(write).any(|other| is_same(other, *arm));
+        let takes_turns = || {
+            let condition =
+                at.statement()?.clause(Role::Condition)?.root().filter(|_| is_shared)?;
+            self.split_by(condition, MAX_VARIABLES)
+        };
+        let is_elected_alike = !is_shared && self.elected_at(at) == Some(Elected::OnePerWave);
+        let own_arms = arms(at).filter(|arm| !is_same_test(arm) && !is_elected_alike);
+        own_arms.filter_map(|arm| self.split(arm)).max().or_else(takes_turns)
+    }
+
+    /// Barriers that the lanes of a wave reach in different arms of a branch.
+    fn parted_barriers(&self, function: Item<'p>) -> Vec<Wait<'p>> {
+        let mut barriers: Vec<_> = barriers(function.tokens()).take(MOST_COMPARED).collect();
+        if barriers.len() < 2 {
+            return Vec::new();
+        }
+        barriers.sort_by_key(|barrier| barrier.span());
+        let mut waits: Vec<Wait<'p>> = Vec::new();
+        let mut reported = Vec::new();
+        for (index, &first) in barriers.iter().enumerate() {
+            let Some((arm, split)) = arms(first).find_map(|arm| Some((arm, self.split(arm)?)))
+            else {
+                continue;
+            };
+            let leaves = arm.body.tokens().after(first).has("return");
+            let is_met_by = |&other: &Token<'p>| match opposed(first, other) {
+                Some(own) => own.branch == arm.branch,
+                None if arm.branch.tokens().contains(other) => false,
+                None => {
+                    leaves || arms(other).any(|it| !is_same(it, arm) && is_on_same_index(it, arm))
+                }
+            };
+            let other = barriers[index + 1..].iter().copied().find(is_met_by);
+            if other.is_some() && !reported.contains(&arm.branch) {
+                reported.push(arm.branch);
+                waits.extend(self.wait(WaitKind::Barrier, first, other, split));
+            }
+        }
+        waits
+    }
+}
+
+/// The loop that a keyword starts, if it is short enough to be a wait.
+fn waiting_loop(keyword: Token<'_>) -> Option<Statement<'_>> {
+    let is_loop = |it: &Statement<'_>| {
+        matches!(it.kind(), StatementKind::While | StatementKind::Do | StatementKind::For)
+    };
+    keyword.statement().filter(|it| is_loop(it) && it.tokens().len() <= LONGEST_WAIT)
+}
+
+/// The barriers of the whole block: the builtins, `block.sync()` and `sync(block)`.
+fn barriers(tokens: Tokens<'_>) -> impl Iterator<Item = Token<'_>> {
+    let is_of_block = |sync: &Token<'_>| {
+        let group = if sync.is_member() {
+            sync.previous().and_then(Token::previous)
+        } else {
+            sync.parenthesized().and_then(Tokens::single)
+        };
+        group.and_then(Token::variable).is_some_and(|group| {
+            group.ty().has("thread_block")
+                || group.initializer().is_some_and(|value| {
+                    value.tokens().has("this_thread_block")
+                        && !value.tokens().has("tiled_partition")
+                })
+        })
+    };
+    let builtins = BARRIERS.iter().flat_map(move |name| tokens.occurrences(name));
+    builtins.chain(tokens.occurrences("sync").filter(is_of_block))
+}
+
+fn is_atomic(token: Token<'_>) -> bool {
+    token.is_identifier() && token.text().contains("atomic")
+}
+
+/// Whether a loop swaps a fixed value in until it succeeds, and does nothing else with the memory.
+fn is_lock(wait: Statement<'_>) -> bool {
+    let mut atomics = wait.tokens().iter().filter(|&it| is_atomic(it));
+    let (Some(swap), None) = (atomics.next(), atomics.next()) else { return false };
+    let arguments = swap.parenthesized().map(Tokens::arguments).unwrap_or_default();
+    let is_fixed = |value: &Tokens<'_>| {
+        value.single().is_some_and(|it| {
+            it.kind() == TokenKind::Number || !it.text().contains(char::is_lowercase)
+        })
+    };
+    let is_swap = swap.text().starts_with("atomicCAS") || swap.text().starts_with("atomicExch");
+    let tests_it =
+        wait.clause(Role::Condition).is_some_and(|condition| condition.tokens().contains(swap));
+    let mut body = wait.descendants().filter(|it| it.kind() == StatementKind::Simple);
+    let only_waits = tests_it
+        || body.all(|statement| {
+            let is_pause = |first: Token<'_>| {
+                matches!(first.text(), "break" | "continue" | "__nanosleep" | "__threadfence")
+            };
+            statement.tokens().contains(swap) || statement.tokens().first().is_some_and(is_pause)
+        });
+    is_swap && only_waits && arguments.get(1).is_some_and(is_fixed)
+}
+
+fn is_assigned(name: Token<'_>) -> bool {
+    let mut after = std::iter::successors(name.next(), |it| {
+        it.partner().filter(|_| it.is("[")).and_then(Token::next)
+    });
+    after
+        .find(|it| !it.is("["))
+        .is_some_and(|it| matches!(it.text(), "=" | "+=" | "-=" | "|=" | "&=" | "^=" | "++" | "--"))
+}
+
+/// Whether a mention of a flag may change it: an assignment, or a call that is given its address.
+fn is_written(name: Token<'_>) -> bool {
+    let is_declaration = name.variable().is_some_and(|variable| variable.name() == name);
+    let is_polled = name
+        .statement()
+        .is_some_and(|it| matches!(it.kind(), StatementKind::While | StatementKind::Do));
+    let is_lent = || {
+        name.node().is_some_and(|node| {
+            let mut calls = node.ancestors().filter_map(|it| it.as_call()?.name());
+            calls.next().is_some_and(|callee| {
+                let callee = callee.text().to_ascii_lowercase();
+                ["atomic", "store", "set", "signal", "release", "post", "notify"]
+                    .iter()
+                    .any(|word| callee.contains(word))
+                    && !callee.contains("load")
+            })
+        })
+    };
+    !is_declaration && !is_polled && (is_assigned(name) || is_lent())
+}
+
+/// The arm around `token` whose branch has `other` in another arm.
+fn opposed<'p>(token: Token<'p>, other: Token<'p>) -> Option<Arm<'p>> {
+    let arm = arms(token).find(|arm| arm.branch.tokens().contains(other))?;
+    arms(other).any(|it| it.branch == arm.branch && it.start != arm.start).then_some(arm)
+}
+
+/// Whether two arms admit the same threads, going by how they are written.
+fn is_same(first: Arm<'_>, second: Arm<'_>) -> bool {
+    let words = |arm: Arm<'_>| arm.condition.tokens().text().replace(' ', "");
+    first.start == second.start
+        || (words(first) == words(second)
+            && (first.body.kind() == StatementKind::Else)
+                == (second.body.kind() == StatementKind::Else))
+}
+
+/// Whether two arms pick different groups by one value, as `warp == 0` and `warp == 1` do.
+fn is_on_same_index(first: Arm<'_>, second: Arm<'_>) -> bool {
+    let parts = |arm: Arm<'_>| {
+        let tokens = arm.condition.tokens();
+        let operator =
+            tokens.top_level().find(|it| matches!(it.text(), "==" | "!=" | "<" | ">="))?;
+        Some((tokens.before(operator).text().to_owned(), operator.is("<")))
+    };
+    // `i < 64` and then `i < 32` are steps of one reduction.
+    parts(first).zip(parts(second)).is_some_and(|(a, b)| a.0 == b.0 && !(a.1 && b.1))
+}

@@ -1,0 +1,19 @@
+//! What a project's code means: symbols, calls, types, constants, lanes and error texts.
+//!
+//! A question about a handle is put with the file that is being checked, wherever the handle is:
+//! that file's includes fill in what a header does not include itself.
+//!
+//! This crate is internal to hiplint. Its Rust API may change in any release.
+
+pub mod assembly;
+pub mod calls;
+pub mod constants;
+pub mod cuda_folders;
+pub mod cuda_names;
+pub mod error_text;
+pub mod lanes;
+pub mod launch_macros;
+pub mod sides;
+pub mod symbols;
+pub mod types;
+pub mod uses;
