@@ -8,6 +8,7 @@
 //! | tokens, branches, outline | each file that is looked at | [`Token`], [`Branch`], [`Item`] |
 //! | statements and variables | each item that is asked about | [`Statement`], [`Variable`], [`Clause`] |
 //! | trees, from tree-sitter | each clause that is asked about | [`Node`] |
+//! | declarations, from tree-sitter | each name that is asked about | [`Declaration`] |
 //! | macro expansion | each invocation that is asked about | [`Expansion`] |
 //!
 //! Handles are `Copy`, borrow their [`SourceFile`], and lead to each other: `token.item()`,
@@ -35,6 +36,7 @@ mod token;
 mod tree;
 
 pub use body::{Clause, Role, Statement, StatementKind, Variable, VariableKind, Write};
+pub use declaration::{Declaration, Derivation};
 pub use directive::{Branch, Directive};
 pub use expansion::{ExpandedToken, Expansion, MacroLookup, Origin};
 pub use file::{Limit, SourceFile};

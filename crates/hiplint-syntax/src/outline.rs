@@ -2,18 +2,24 @@
 
 use std::sync::OnceLock;
 
-use crate::declaration::{Declaration, is_attribute, is_builtin_type};
+use rustc_hash::FxHashSet;
+
+use crate::declaration::scan::{
+    Declared, is_attribute, is_builtin_type, is_spelled_as_macro, nested_name,
+};
 use crate::item::ItemData;
 use crate::lexer::starts_line;
 use crate::{Directive, ItemKind, SourceFile, Token, Tokens};
 
 pub(crate) fn items(file: &SourceFile) -> Vec<ItemData> {
-    let mut outline = Outline { items: Vec::new(), owners: Vec::new() };
+    let macros: Vec<_> = file.directives().filter_map(macro_item).collect();
+    let whole_macros = macros.iter().filter_map(|item| whole_macro(file, item)).collect();
+    let mut outline = Outline { items: Vec::new(), owners: Vec::new(), whole_macros };
     let mut rest = file.code();
     while !rest.is_empty() {
         rest = outline.next_item(rest);
     }
-    outline.items.extend(file.directives().filter_map(macro_item));
+    outline.items.extend(macros);
     outline.items
 }
 
@@ -44,6 +50,13 @@ fn macro_item(directive: Directive<'_>) -> Option<ItemData> {
     })
 }
 
+/// The id of a macro's name, if its replacement ends a declaration or opens or closes a scope.
+fn whole_macro(file: &SourceFile, item: &ItemData) -> Option<u32> {
+    let last = file.run(item.value.clone()?).last()?;
+    let name = file.token(item.name?)?;
+    matches!(last.text(), ";" | "{" | "}").then(|| name.raw().payload())
+}
+
 /// What was seen between the start of an item and its `;` or `{`.
 #[derive(Default)]
 struct Head<'a> {
@@ -52,6 +65,10 @@ struct Head<'a> {
     keyword: Option<Token<'a>>,
     /// A function's name and its parameters.
     function: Option<(Token<'a>, Tokens<'a>)>,
+    /// How many words follow those parentheses. Two of them are a type and another name.
+    words_after_function: u32,
+    /// Where the item really starts, if macros that need no `;` stand before it.
+    true_start: Option<Token<'a>>,
     has_initializer: bool,
     /// The `:` of member initializers or base classes, or the `->` of a return type.
     tail: Option<Token<'a>>,
@@ -72,18 +89,28 @@ impl<'a> Head<'a> {
                     break;
                 }
                 _ if head.has_initializer || head.tail.is_some() => {}
+                _ if token.index > tokens.start && takes_no_specifiers(token, &head) => {
+                    head.true_start = Some(token);
+                    break;
+                }
                 "(" if in_operator && token.follows("operator") => {}
                 "(" => head.note_parentheses(last_word.take(), token),
                 _ if in_operator => {}
                 "=" => head.has_initializer = true,
                 ":" | "->" => head.tail = Some(token),
+                "requires" if head.function.is_some() => head.tail = Some(token),
                 "template" => head.template_parameters = token.template_arguments(),
                 "struct" | "class" | "union" | "enum" | "namespace" | "typedef" | "using" => {
                     // What looked like a function was a macro that needs no semicolon.
                     head.function = None;
                     head.keyword.get_or_insert(token);
                 }
-                _ => last_word = Some(token).filter(|token| token.is_identifier()),
+                _ => {
+                    last_word = Some(token).filter(|token| token.is_identifier());
+                    if let Some(word) = last_word {
+                        head.note_word(word, tokens);
+                    }
+                }
             }
         }
         head
@@ -94,14 +121,36 @@ impl<'a> Head<'a> {
         self.function.is_some() && self.tail.is_some_and(|tail| tail.is(":")) && after_name
     }
 
+    /// Where a declaration follows `NAME(...)`, that was a macro and no function.
+    fn note_word(&mut self, word: Token<'a>, tokens: Tokens<'a>) {
+        let Some((name, _)) = self.function else { return };
+        let text = word.text();
+        let is_suffix = matches!(text, "const" | "volatile" | "override" | "final" | "try");
+        if is_suffix || is_attribute(text) || word.follows("::") {
+            return;
+        }
+        self.words_after_function += 1;
+        let lacks_type = name.index == tokens.start || name.follows(")");
+        if is_builtin_type(text)
+            || matches!(text, "constexpr" | "static" | "inline" | "extern")
+            || (self.words_after_function >= 2 && (lacks_type || is_spelled_as_macro(name.text())))
+        {
+            self.function = None;
+        }
+    }
+
     fn note_parentheses(&mut self, word: Option<Token<'a>>, open: Token<'a>) {
         let Some((word, inside)) = word.zip(open.inside()) else { return };
-        let is_macro = |word: Token<'_>| !word.text().bytes().any(|b| b.is_ascii_lowercase());
+        if nested_name(open).is_some() && !word.is("operator") {
+            return;
+        }
+        let is_macro = |word: Token<'_>| is_spelled_as_macro(word.text());
         let decorates = is_macro(word)
             && (self.keyword.is_some() || self.function.is_some_and(|(name, _)| !is_macro(name)));
         if !decorates && !is_attribute(word.text()) && !is_builtin_type(word.text()) {
             self.function = Some((word, inside));
         }
+        self.words_after_function = 0;
     }
 
     fn keyword(&self) -> &str {
@@ -119,11 +168,28 @@ impl<'a> Head<'a> {
     }
 }
 
+/// Whether nothing of the same declaration can stand before this word.
+fn takes_no_specifiers(word: Token<'_>, head: &Head<'_>) -> bool {
+    let is_in_declaration = head.keyword.is_some() || head.template_parameters.is_some();
+    match word.text() {
+        "template" => word.precedes("<") && !is_in_declaration,
+        "namespace" => !word.follows("inline") && !is_in_declaration,
+        "using" | "static_assert" => !is_in_declaration,
+        "public" | "protected" | "private" => word.precedes(":"),
+        "extern" => {
+            word.next().is_some_and(|language| language.precedes("{") && !language.is_identifier())
+        }
+        _ => false,
+    }
+}
+
 struct Outline {
     items: Vec<ItemData>,
     /// For each open brace, the item that owns what is declared in it, and whether a `typedef`
     /// opened it.
     owners: Vec<(Option<u32>, bool)>,
+    /// The file's own macros that are never part of the declaration after them.
+    whole_macros: FxHashSet<u32>,
 }
 
 impl Outline {
@@ -149,7 +215,14 @@ impl Outline {
         if matches!(first.text(), ";" | ":" | "public" | "private" | "protected") {
             return rest.after(first);
         }
+        if first.is_identifier() && self.whole_macros.contains(&first.raw().payload()) {
+            let end = first.parenthesized().map_or(first.index, |list| list.end) + 1;
+            return self.invocations(rest, end.min(rest.end));
+        }
         let head = Head::read(rest);
+        if let Some(start) = head.true_start {
+            return self.invocations(rest, start.index);
+        }
         let tokens = head.end.map_or(rest, |end| rest.before(end));
         match head.end {
             Some(brace) if brace.is("{") => self.braced_item(&head, rest, brace),
@@ -158,6 +231,12 @@ impl Outline {
                 rest.starting_at(tokens.end)
             }
         }
+    }
+
+    /// Records macros that need no `;`, from the start of `rest` to `end`.
+    fn invocations<'a>(&mut self, rest: Tokens<'a>, end: u32) -> Tokens<'a> {
+        self.push(&Head::default(), item(ItemKind::Other, rest.file.run(rest.start..end), None));
+        rest.starting_at(end)
     }
 
     fn braced_item<'a>(
@@ -218,11 +297,8 @@ impl Outline {
                 None => item(ItemKind::Other, tokens, None),
             },
             ("typedef", _) => {
-                let plain =
-                    Declaration::read(declared).and_then(|d| Some(d.declarators.first()?.name));
-                let pointer = function_pointer_name(declared);
-                let name = pointer.or(plain);
-                let before_name = head.keyword.zip(name).filter(|_| pointer.is_none());
+                let name = Declared::read(declared).and_then(|d| Some(d.declarators.first()?.name));
+                let before_name = head.keyword.zip(name).filter(|(_, name)| !name.precedes(")"));
                 let aliased = before_name.map(|(k, name)| tokens.after(k).before(name));
                 ItemData {
                     value: aliased.map(Tokens::range),
@@ -233,10 +309,14 @@ impl Outline {
                 parameters: Some(parameters.range()),
                 ..item(ItemKind::Prototype, tokens, Some(name))
             },
-            ("struct" | "class" | "union", None) if declared.len() == 2 => {
-                item(ItemKind::Type, tokens, tokens.last())
+            ("struct" | "class" | "union", None)
+                if head.keyword.is_some_and(|keyword| tokens.after(keyword).len() == 1) =>
+            {
+                let is_friend = tokens.has("friend");
+                let kind = if is_friend { ItemKind::Other } else { ItemKind::Type };
+                item(kind, tokens, tokens.last().filter(|_| !is_friend))
             }
-            _ => match Declaration::read(declared) {
+            _ => match Declared::read(declared) {
                 Some(declaration) => return self.variables(head, tokens, &declaration),
                 None => item(ItemKind::Other, tokens, None),
             },
@@ -244,7 +324,7 @@ impl Outline {
         self.push(head, item);
     }
 
-    fn variables(&mut self, head: &Head<'_>, tokens: Tokens<'_>, declaration: &Declaration<'_>) {
+    fn variables(&mut self, head: &Head<'_>, tokens: Tokens<'_>, declaration: &Declared<'_>) {
         let (mut start, no_head) = (tokens.start, Head::default());
         for declarator in &declaration.declarators {
             let own_tokens = tokens.file.run(start..declarator.rest.end);
@@ -258,12 +338,6 @@ impl Outline {
             self.push(if is_first { head } else { &no_head }, variable);
         }
     }
-}
-
-/// The name in `void (*name)(int)`.
-fn function_pointer_name(tokens: Tokens<'_>) -> Option<Token<'_>> {
-    let group = tokens.outside_templates().find(|token| token.is("("))?.inside()?;
-    group.last().filter(|name| name.follows("*") && name.next().is_some_and(|t| t.precedes("(")))
 }
 
 /// Tells `int f(int);` from `dim3 block(32, 4);` and from a macro's invocation.

@@ -180,7 +180,8 @@ proptest! {
         for token in file.all_tokens() {
             prop_assert!(token.statement().is_none_or(|s| s.tokens().contains(token)));
             prop_assert!(token.variable().is_none_or(|v| v.name().text() == token.text()));
-            token.variable().map(|variable| variable.only_value());
+            token.variable().map(|variable| (variable.only_value(), variable.declaration()));
+            token.item().map(|item| item.declaration());
             if let Some(node) = token.node() {
                 prop_assert!(node.tokens().contains(token));
                 bracketed(node);

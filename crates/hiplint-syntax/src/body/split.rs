@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::variable::VariableData;
 use super::{Body, ClauseData, Role, StatementData, StatementKind, VariableKind, holds_statements};
-use crate::declaration::{Declaration, Declarator, is_attribute};
+use crate::declaration::scan::{Declarator, Declared, is_attribute, is_before_word};
 use crate::{Item, ItemKind, Limit, Token, TokenKind, Tokens};
 
 pub(super) fn body(item: Item<'_>) -> Body {
@@ -56,13 +56,7 @@ struct Splitter {
 
 impl Splitter {
     fn function(&mut self, item: Item<'_>) {
-        let head_start = item.template_parameter_list().map_or(0, |list| list.end);
-        let specifiers = item.specifiers().starting_at(head_start);
-        for word in specifiers.top_level().filter(|word| word.is_identifier()) {
-            if let Some(close) = word.next().filter(|t| t.is("(")).and_then(Token::partner) {
-                self.clause(Role::Attribute, word.through(close), None);
-            }
-        }
+        self.attributes(item);
         let Some(parameters) = item.parameter_list() else { return };
         self.parameters(parameters, VariableKind::Parameter);
         let Some(statements) = item.value() else { return };
@@ -71,6 +65,18 @@ impl Splitter {
             self.clause(Role::Plain, tail.after(colon), None);
         }
         self.statements(statements);
+    }
+
+    /// The attributes and macros with arguments among an item's specifiers.
+    fn attributes(&mut self, item: Item<'_>) {
+        let head_start = item.template_parameter_list().map_or(0, |list| list.end);
+        let specifiers = item.specifiers().starting_at(head_start);
+        for word in specifiers.top_level().filter(|word| word.is_identifier()) {
+            let close = word.next().filter(|t| t.is("(")).and_then(Token::partner);
+            if let Some(close) = close.filter(|&close| specifiers.contains(close)) {
+                self.clause(Role::Attribute, word.through(close), None);
+            }
+        }
     }
 
     fn macro_definition(&mut self, item: Item<'_>) {
@@ -83,7 +89,7 @@ impl Splitter {
         let Some(replacement) = item.value() else { return };
         let has_statements = replacement.first().is_some_and(|first| first.is("{"))
             || replacement.top_level().any(|t| t.is(";") || starts_statement(t.text()))
-            || (replacement.has("=") && Declaration::read(replacement).is_some());
+            || (replacement.has("=") && Declared::read_statement(replacement).is_some());
         if has_statements {
             self.statements(replacement);
         } else {
@@ -94,14 +100,21 @@ impl Splitter {
     fn global(&mut self, item: Item<'_>) {
         let Some(name) = item.name() else { return };
         if item.tokens().start <= item.specifiers().start {
+            let clauses = self.body.clauses.len();
             self.type_clause(item.specifiers(), None);
+            // Clauses must come in order, and neither kind may hold the other.
+            if self.body.clauses.len() == clauses {
+                self.attributes(item);
+            }
         }
-        self.declarator(&Declarator { name, rest: item.tokens().after(name) }, None);
+        let tokens = item.tokens();
+        let last = name.next().filter(|close| close.is(")")).unwrap_or(name);
+        self.declarator(&Declarator { tokens, name, rest: tokens.after(last) }, None);
     }
 
     fn parameters(&mut self, list: Tokens<'_>, kind_at: fn(usize) -> VariableKind) {
         for (position, tokens) in list.arguments().into_iter().enumerate() {
-            if let Some(declaration) = Declaration::read(tokens) {
+            if let Some(declaration) = Declared::read(tokens) {
                 self.declaration(&declaration, kind_at(position));
             }
         }
@@ -110,12 +123,14 @@ impl Splitter {
     fn variable(&mut self, kind: VariableKind, name: Token<'_>, ty: Tokens<'_>) -> Option<u32> {
         let (name, ty, scope) = (name.index, ty.range(), self.scope);
         let (initializer, hides, is_reassigned) = Default::default();
-        let data = VariableData { kind, name, ty, initializer, scope, hides, is_reassigned };
+        let declarator = name..name;
+        let data =
+            VariableData { kind, name, ty, declarator, initializer, scope, hides, is_reassigned };
         self.body.variables.push(data);
         Some(self.body.variables.len() as u32 - 1)
     }
 
-    fn declaration(&mut self, declaration: &Declaration<'_>, kind: VariableKind) {
+    fn declaration(&mut self, declaration: &Declared<'_>, kind: VariableKind) {
         for (position, declarator) in declaration.declarators.iter().enumerate() {
             let variable = self.variable(kind, declarator.name, declaration.ty);
             if position == 0 {
@@ -133,7 +148,8 @@ impl Splitter {
         let clause =
             initializer.and_then(|tokens| self.clause(Role::Initializer, tokens, variable));
         if let Some(variable) = variable {
-            self.body.variables[variable as usize].initializer = clause;
+            let data = &mut self.body.variables[variable as usize];
+            (data.declarator, data.initializer) = (declarator.tokens.range(), clause);
         }
     }
 
@@ -314,7 +330,7 @@ impl Splitter {
         let Some(condition) = parts.pop() else { return };
         parts.into_iter().for_each(|part| self.simple(part));
         let declares = condition.top_level().any(|token| token.is("="));
-        match Declaration::read(condition).filter(|_| declares) {
+        match Declared::read_statement(condition).filter(|_| declares) {
             Some(declaration) => self.declaration(&declaration, VariableKind::Local),
             None => _ = self.clause(Role::Condition, condition, None),
         }
@@ -340,10 +356,10 @@ impl Splitter {
                 self.type_clause(ty, alias);
             }
         } else if first.is("typedef") {
-            if let Some(declaration) = Declaration::read(tokens.after(first)) {
+            if let Some(declaration) = Declared::read(tokens.after(first)) {
                 self.declaration(&declaration, VariableKind::Alias);
             }
-        } else if let Some(declaration) = Declaration::read(tokens) {
+        } else if let Some(declaration) = Declared::read_statement(tokens) {
             self.declaration(&declaration, VariableKind::Local);
         } else {
             self.clause(Role::Plain, tokens, None);
@@ -360,11 +376,26 @@ fn starts_statement(word: &str) -> bool {
 
 /// The tokens before the `;`. A macro may need none: then the next statement or block ends it.
 fn simple_statement(rest: Tokens<'_>) -> Tokens<'_> {
+    if let Some(name) = rest.first().filter(|name| name.is_identifier() && name.precedes("("))
+        && let Some(open) = name.next().filter(|&open| is_before_word(open, rest))
+        && let Some(close) = open.partner()
+        && !is_attribute(name.text())
+        && !starts_statement(name.text())
+    {
+        return name.through(close);
+    }
+    let ends_expression = |close: Token<'_>| {
+        close.next().is_some_and(|next| {
+            next.kind() == TokenKind::Punctuation
+                && !matches!(next.text(), "*" | "++" | "--" | "::")
+        })
+    };
     let follows_head = |brace: Token<'_>| {
         let open = brace.previous().filter(|t| t.is(")")).and_then(Token::partner);
         let name = open.and_then(Token::previous);
         name.is_some_and(|name| name.is_identifier() && !is_attribute(name.text()))
             && !rest.before(brace).top_level().any(|token| token.is("["))
+            && (holds_statements(brace) || !brace.partner().is_some_and(ends_expression))
     };
     let end = rest.top_level().find(|token| match token.text() {
         ";" | "}" => true,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::{Clause, Role, Statement};
-use crate::{Expr, Item, Node, Token, Tokens};
+use crate::{Declaration, Expr, Item, Node, Token, Tokens};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum VariableKind {
@@ -21,6 +21,8 @@ pub(super) struct VariableData {
     pub(super) kind: VariableKind,
     pub(super) name: u32,
     pub(super) ty: Range<u32>,
+    /// Empty for a macro's parameter and for a `using`.
+    pub(super) declarator: Range<u32>,
     pub(super) initializer: Option<u32>,
     /// The statement to whose end it is visible, or none for the item's end.
     pub(super) scope: Option<u32>,
@@ -67,12 +69,20 @@ impl<'a> Variable<'a> {
         self.item.file.run(self.data().ty.clone())
     }
 
+    /// Its type and shape. For an alias, what it stands for. A macro's parameter has none.
+    pub fn declaration(self) -> Option<Declaration<'a>> {
+        match self.item.file.run(self.data().declarator.clone()) {
+            own if own.is_empty() => self.ty().as_type(),
+            own => Declaration::parse(self.ty(), own, Some(self.name())),
+        }
+    }
+
     pub fn initializer(self) -> Option<Clause<'a>> {
         Some(Clause { item: self.item, index: self.data().initializer? })
     }
 
     pub fn is_array(self) -> bool {
-        self.name().precedes("[")
+        self.declaration().is_some_and(|declaration| declaration.is_array())
     }
 
     /// The `for` that declares it in its head.
@@ -122,10 +132,8 @@ impl<'a> Variable<'a> {
             let before = token.previous().filter(|before| before.is("&"));
             before.is_some_and(|ampersand| ampersand.follows("(") || ampersand.follows(","))
         };
-        let is_constant =
-            self.ty().has("constexpr") || (self.ty().has("const") && !self.ty().has("*"));
-        !is_constant
-            && (self.assigned_at().next().is_some() || self.uses().any(|t| steps(t) || is_lent(t)))
+        (self.assigned_at().next().is_some() || self.uses().any(|t| steps(t) || is_lent(t)))
+            && !self.declaration().is_some_and(|own| own.is_const() && !own.is_pointer())
     }
 
     /// The expression that it holds wherever it is read.

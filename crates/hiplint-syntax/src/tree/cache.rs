@@ -1,40 +1,44 @@
-//! Remembers the tree of each masked text, so that no shape is parsed twice.
+//! Remembers what each masked text parses to, so that no shape is parsed twice.
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::Tree;
 use crate::Limit;
 
-/// Below this many entries the cache is never swept.
+/// Below this many entries a cache is never swept.
 const SMALL: usize = 4096;
 
 #[derive(Default)]
-struct Cache {
-    trees: FxHashMap<String, Arc<Tree>>,
+pub(crate) struct Cache<T>(Mutex<Entries<T>>);
+
+#[derive(Default)]
+struct Entries<T> {
+    by_text: FxHashMap<String, Arc<T>>,
     kept_by_last_sweep: usize,
 }
 
-fn cache() -> MutexGuard<'static, Cache> {
-    static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
-}
+impl<T> Cache<T> {
+    fn entries(&self) -> MutexGuard<'_, Entries<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 
-pub(super) fn tree_for(
-    masked: String,
-    parse: fn(&str) -> Result<Tree, Limit>,
-) -> Result<Arc<Tree>, Limit> {
-    if let Some(tree) = cache().trees.get(&masked) {
-        return Ok(Arc::clone(tree));
+    pub(crate) fn get_or_parse(
+        &self,
+        masked: String,
+        parse: impl FnOnce(&str) -> Result<T, Limit>,
+    ) -> Result<Arc<T>, Limit> {
+        if let Some(known) = self.entries().by_text.get(&masked) {
+            return Ok(Arc::clone(known));
+        }
+        let parsed = Arc::new(parse(&masked)?);
+        let mut entries = self.entries();
+        // An editor leaves a shape behind at each keystroke. Drop those that no file holds.
+        if entries.by_text.len() >= SMALL.max(2 * entries.kept_by_last_sweep) {
+            entries.by_text.retain(|_, kept| Arc::strong_count(kept) > 1);
+            entries.kept_by_last_sweep = entries.by_text.len();
+        }
+        entries.by_text.insert(masked, Arc::clone(&parsed));
+        Ok(parsed)
     }
-    let tree = Arc::new(parse(&masked)?);
-    let mut cache = cache();
-    // An editor leaves a shape behind at each keystroke. Drop those that no file holds.
-    if cache.trees.len() >= SMALL.max(2 * cache.kept_by_last_sweep) {
-        cache.trees.retain(|_, tree| Arc::strong_count(tree) > 1);
-        cache.kept_by_last_sweep = cache.trees.len();
-    }
-    cache.trees.insert(masked, Arc::clone(&tree));
-    Ok(tree)
 }

@@ -91,7 +91,10 @@ pub(super) fn parse(masked: &str) -> Result<Tree, Limit> {
     {
         return Err(Limit::ExpressionSize);
     }
-    let text = [PREFIX, masked, SUFFIX].concat();
+    lower(&parse_text(&[PREFIX, masked, SUFFIX].concat())?, masked)
+}
+
+pub(crate) fn parse_text(text: &str) -> Result<tree_sitter::Tree, Limit> {
     let mut reports = 0;
     let mut within_budget = |_: &_| {
         reports += 1;
@@ -108,7 +111,7 @@ pub(super) fn parse(masked: &str) -> Result<Tree, Limit> {
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         parser.parse_with_options(&mut read, None, Some(options))
     });
-    lower(&parsed.ok_or(Limit::ExpressionSize)?, masked)
+    parsed.ok_or(Limit::ExpressionSize)
 }
 
 /// One of tree-sitter's nodes on the path from its root to the cursor.

@@ -5,7 +5,7 @@
 //! word, which may be empty, and one space, so a position in the result names a token.
 
 use crate::body::holds_statements;
-use crate::declaration::is_builtin_type;
+use crate::declaration::scan::is_builtin_type;
 use crate::{Launch, Token, TokenKind, Tokens};
 
 pub(super) fn masked(tokens: Tokens<'_>) -> String {
@@ -43,10 +43,10 @@ fn word_for(token: Token<'_>) -> &str {
         TokenKind::String | TokenKind::Identifier if continues_string() => "",
         TokenKind::Number | TokenKind::String | TokenKind::Character => "0",
         TokenKind::Identifier => match text {
-            "sizeof" | "alignof" | "decltype" | "new" | "delete" | "typename" | "template"
-            | "operator" | "and" | "or" | "not" | "mutable" | "noexcept" => text,
+            "sizeof" | "alignof" | "new" | "delete" | "template" | "operator" | "and" | "or"
+            | "not" | "mutable" | "noexcept" => text,
             "const" | "volatile" | "__restrict__" | "__device__" | "__host__" | "struct"
-            | "throw" => "",
+            | "typename" | "throw" => "",
             _ if is_builtin_type(text) => {
                 if token.previous().is_some_and(|t| is_builtin_type(t.text())) { "" } else { "int" }
             }
@@ -55,8 +55,18 @@ fn word_for(token: Token<'_>) -> &str {
             _ => "a",
         },
         _ if matches!(text, "#" | "##") => "",
+        TokenKind::Open if follows_computed_type(token) => "(",
+        TokenKind::Close if token.partner().is_some_and(follows_computed_type) => ")",
         _ => text,
     }
+}
+
+/// The brace of `decltype(a){1}` or `VECTOR(float){1}`, which the parser knows only after a name.
+fn follows_computed_type(brace: Token<'_>) -> bool {
+    let name = || brace.previous().filter(|close| close.is(")"))?.partner()?.previous();
+    brace.is("{")
+        && name().is_some_and(|name| name.is_identifier() && !qualifies_lambda(name))
+        && !holds_statements(brace)
 }
 
 /// `[=] DEVICE (int i)`: a macro that stands for `__device__`.

@@ -5,8 +5,10 @@ mod lower;
 mod mask;
 mod node;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+pub(crate) use cache::Cache;
+pub(crate) use lower::parse_text;
 pub use node::{Call, Expr, Node};
 
 use crate::{Limit, Tokens};
@@ -52,5 +54,6 @@ pub(crate) struct Tree {
 }
 
 pub(crate) fn parse(tokens: Tokens<'_>) -> Result<Arc<Tree>, Limit> {
-    cache::tree_for(mask::masked(tokens), lower::parse)
+    static TREES: LazyLock<Cache<Tree>> = LazyLock::new(Cache::default);
+    TREES.get_or_parse(mask::masked(tokens), lower::parse)
 }

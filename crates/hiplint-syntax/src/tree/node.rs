@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{Kind, NodeData, Tree};
-use crate::declaration::is_builtin_type;
+use crate::declaration::scan::is_builtin_type;
 use crate::{Clause, Launch, Span, Token, TokenKind, Tokens, literal};
 
 /// An expression. No tree is deeper than [`crate::Limit::DEPTH`], so recursion over one is safe.
