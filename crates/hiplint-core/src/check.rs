@@ -7,7 +7,7 @@ use hiplint_project::threads;
 use rustc_hash::FxHashSet;
 
 use crate::port::warps;
-use crate::rules::{self, Checker};
+use crate::rules::{self, Checker, not_analyzed};
 use crate::{
     File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
     certainty, suppression,
@@ -71,8 +71,11 @@ pub(crate) fn check_rules(
         // Otherwise one thread would read the project while the others wait for it.
         project.index(&|| ());
     }
+    let chosen = rules::ALL.iter().copied().filter(|rule| project.settings().runs(rule.name));
+    // The check of one file can give up in another, so limits are reported once all are done.
+    let (last, first): (Vec<_>, Vec<_>) = chosen.partition(|&rule| *rule == not_analyzed::RULE);
     let outcomes = threads::map(&files, |&file| {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, fixes)));
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, &first, fixes)));
         on_file();
         outcome
     });
@@ -81,7 +84,11 @@ pub(crate) fn check_rules(
         match (outcome, file.read()) {
             (Err(panic), _) => checked.panics.push((file.path().clone(), panic_message(&*panic))),
             (_, Err(reason)) => checked.unreadable.push((file.path().clone(), reason.to_owned())),
-            (Ok(findings), Ok(_)) => checked.findings.extend(findings),
+            (Ok(findings), Ok(_)) => {
+                checked
+                    .findings
+                    .extend(findings.into_iter().chain(check_file(*file, &last, fixes)));
+            }
         }
     }
     merge_repeats(&mut checked.findings);
@@ -121,13 +128,8 @@ pub(crate) fn is_checked(file: File<'_>) -> bool {
         && !file.is_support_header()
 }
 
-fn check_file(file: File<'_>, fixes: Option<FixLevel>) -> Vec<Finding> {
-    if !is_checked(file) {
-        return Vec::new();
-    }
-    let chosen: Vec<&Rule> =
-        rules::ALL.iter().copied().filter(|rule| file.settings().runs(rule.name)).collect();
-    run_rules(file, &chosen, fixes)
+fn check_file(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {
+    if is_checked(file) { run_rules(file, chosen, fixes) } else { Vec::new() }
 }
 
 pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {

@@ -23,10 +23,10 @@ pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related};
 pub use fix::{Fixed, Rewrite, fix};
 pub use hiplint_project::build::{Database, Place};
 pub use hiplint_project::{
-    Certainty, File, FileKind, FilePath, MAX_FILE_BYTES, MemorySources, PathPattern, Project,
-    Route, SOURCE_EXTENSIONS, Settings, Severity, Sources, Vendor, Verdict,
+    Certainty, File, FileKind, FilePath, MemorySources, PathPattern, Project, Route,
+    SOURCE_EXTENSIONS, Settings, Severity, Sources, Vendor, Verdict,
 };
-pub use hiplint_syntax::{LineIndex, Span};
+pub use hiplint_syntax::{LineIndex, Span, limits};
 pub use libraries::{LibraryUse, libraries};
 pub use port::{PortOptions, Ported, may_hold_compat_header, port};
 pub use repeats::group_repeats;

@@ -5,14 +5,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile, Span};
+use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile, Span, limits};
 
 use crate::entry::Entry;
-use crate::{FileId, FileKind, FilePath, MAX_FILE_BYTES, NameHash, Project, Settings, paths};
-
-/// Each use of a name is held against each of its definitions, so their number needs a bound.
-const MAX_NAMESAKES: usize = 128;
-const MAX_MACRO_NAMESAKES: usize = 32;
+use crate::{FileId, FileKind, FilePath, NameHash, Project, Settings, paths};
 
 #[derive(Clone, Copy)]
 pub struct File<'p> {
@@ -80,7 +76,7 @@ impl<'p> File<'p> {
     }
 
     fn analyzed_text(self) -> Option<&'p Arc<str>> {
-        self.read().ok().filter(|text| text.len() <= MAX_FILE_BYTES)
+        self.read().ok().filter(|text| text.len() <= limits::FILE_BYTES)
     }
 
     /// The text that is analysed: none of a file that is unreadable or too long.
@@ -136,10 +132,10 @@ impl<'p> File<'p> {
         candidates
             .map(|&(_, item)| syntax.item(item as usize))
             .filter(move |item| item.name().is_some_and(|own| own.is(name)))
-            .take(MAX_NAMESAKES)
+            .take(limits::NAMESAKES)
             .scan(0, |macros, item| {
                 *macros += usize::from(item.kind() == ItemKind::Macro);
-                (*macros <= MAX_MACRO_NAMESAKES).then_some(item)
+                (*macros <= limits::MACRO_NAMESAKES).then_some(item)
             })
     }
 

@@ -21,6 +21,7 @@ mod scope;
 mod settings;
 mod severity;
 mod side_tables;
+mod skipped;
 mod sources;
 pub mod support_header;
 pub mod threads;
@@ -39,6 +40,4 @@ pub use scope::{Definition, Definitions};
 pub use settings::{PathPattern, Settings};
 pub use severity::Severity;
 use side_tables::SideTables;
-pub use sources::{
-    FileKind, FilePath, MAP_NAME, MAX_FILE_BYTES, MemorySources, SOURCE_EXTENSIONS, Sources,
-};
+pub use sources::{FileKind, FilePath, MAP_NAME, MemorySources, SOURCE_EXTENSIONS, Sources};

@@ -1,14 +1,11 @@
 //! The project's own declarations that a file sees.
 
-use hiplint_syntax::{Item, ItemKind, Located};
+use hiplint_syntax::{Item, ItemKind, Located, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::presence::Depth;
 use crate::{Builds, File, FileId, FileKind, NameHash, Presence, Project};
-
-/// A header is judged with what this many of its nearest including sources bring.
-const INCLUDERS_CONSULTED: usize = 4;
 
 /// An item of the project, and the builds in which the asking file sees it.
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +54,7 @@ impl<'p> File<'p> {
     pub(crate) fn borrowed_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
         self.with_files(self.layout().borrowed_scope.get_or_init(|| {
             let is_root = |file: &Self| !file.is_header() || file.includers().next().is_none();
-            let roots = self.dependents().skip(1).filter(is_root).take(INCLUDERS_CONSULTED);
+            let roots = self.dependents().skip(1).filter(is_root).take(limits::INCLUDERS_FOR_SCOPE);
             let mut scope: Vec<(FileId, Presence)> = Vec::new();
             let mut places: FxHashMap<Self, Option<usize>> =
                 self.closure().map(|f| (f, None)).collect();

@@ -8,9 +8,6 @@ use crate::paths;
 /// A path relative to the project's root, with `/` between its parts and no `./`.
 pub type FilePath = Arc<str>;
 
-/// A longer file is not analysed, and gets a finding that says so.
-pub const MAX_FILE_BYTES: usize = 32 << 20;
-
 /// The file that holds the names that PyTorch's translator knows. Projects carry copies of it.
 pub const MAP_NAME: &str = "cuda_to_hip_mappings.py";
 

@@ -1,6 +1,5 @@
 //! A file's tokens, directives and outline.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,37 +8,7 @@ use crate::item::ItemData;
 use crate::lexer::{Lexeme, Lexer};
 use crate::names::Names;
 use crate::token::RawToken;
-use crate::{Item, Span, Token, TokenKind, Tokens, outline};
-
-/// A bound on the work that one piece of source can cause.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Limit {
-    ItemSize,
-    Nesting,
-    ExpressionSize,
-    Expansion,
-}
-
-impl Limit {
-    pub const ITEM_BYTES: u32 = 1 << 20;
-    pub const DEPTH: usize = 256;
-    pub const EXPRESSION_TOKENS: usize = 8192;
-    /// How many tokens one expansion may read, copy or make.
-    pub const EXPANSION_STEPS: usize = 1 << 17;
-    /// How deep invocations may nest in each other's arguments.
-    pub const EXPANSION_DEPTH: usize = 64;
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ItemSize => write!(f, "it is longer than {} MB", Self::ITEM_BYTES >> 20),
-            Self::Nesting => write!(f, "it nests more than {} levels deep", Self::DEPTH),
-            Self::ExpressionSize => f.write_str("the expression is too long or too tangled"),
-            Self::Expansion => f.write_str("the macro expands too far"),
-        }
-    }
-}
+use crate::{Item, Limit, Span, Token, TokenKind, Tokens, outline};
 
 pub struct SourceFile {
     path: Arc<str>,

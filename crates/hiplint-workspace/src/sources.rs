@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hiplint_core::{FilePath, MAX_FILE_BYTES, Sources};
+use hiplint_core::{FilePath, Sources, limits};
 
 use crate::error::describe;
 use crate::{Decoded, Error};
 
 /// The core reports a file past its own limit. One far past it is not even worth the memory.
-const MAX_READ_BYTES: u64 = 8 * MAX_FILE_BYTES as u64;
+const MAX_READ_BYTES: u64 = 8 * limits::FILE_BYTES as u64;
 
 #[derive(Debug, Clone)]
 pub struct DiskSources {

@@ -9,19 +9,12 @@ mod translator_map;
 
 use std::collections::BTreeMap;
 
+use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
 
 use self::batch::Batch;
 use self::draft::Draft;
 use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project, certainty, check};
-
-/// Fixes that overlap wait for the next round. Real code needs two or three.
-const MAX_ROUNDS: usize = 32;
-/// Fewer, so that fixes which lead to each other without end leave a port time for its renames.
-const ROUNDS_PER_FILE: usize = 24;
-/// Each round checks the file again, which for a very large one takes a while.
-const ROUNDS_PER_LARGE_FILE: usize = 5;
-const LARGE_BYTES: usize = 1 << 19;
 
 /// A project with fixes applied in memory.
 pub struct Fixed {
@@ -84,11 +77,13 @@ fn with_line_ends(project: &Project, mut edit: Edit) -> Edit {
 
 /// How the line at `offset` ends, or else a line before it, unless that is with a plain `\n`.
 fn line_end_near(text: &str, offset: usize) -> Option<&'static str> {
-    /// A file may be one huge line with thousands of edits.
-    const REACH: usize = 1 << 14;
     let bytes = text.as_bytes();
-    let from = offset.saturating_sub(REACH);
-    let ahead = memchr::memchr2(b'\n', b'\r', &bytes[offset..bytes.len().min(offset + REACH)]);
+    let from = offset.saturating_sub(limits::LINE_END_REACH);
+    let ahead = memchr::memchr2(
+        b'\n',
+        b'\r',
+        &bytes[offset..bytes.len().min(offset + limits::LINE_END_REACH)],
+    );
     let behind = || memchr::memrchr2(b'\n', b'\r', &bytes[from..offset]).map(|at| from + at);
     let at = ahead.map(|at| offset + at).or_else(behind).or(bytes.len().checked_sub(1))?;
     let is_pair = bytes[at..].starts_with(b"\r\n") || bytes[..=at].ends_with(b"\r\n");
@@ -114,7 +109,7 @@ impl Rewrite {
 
     /// Asks for fixes and applies them, until that changes nothing.
     pub fn settle(&mut self, mut fixes_for: impl FnMut(&Project) -> Vec<Fix>) {
-        for _ in 0..MAX_ROUNDS {
+        for _ in 0..limits::FIX_ROUNDS {
             let mut fixes = fixes_for(&self.project);
             fixes.retain(|fix| self.has_time_for(fix));
             if self.project.is_cancelled() || !self.apply(&fixes) {
@@ -127,8 +122,8 @@ impl Rewrite {
     pub(crate) fn has_time_for(&self, fix: &Fix) -> bool {
         let draft = fix.edits.first().and_then(|edit| self.drafts.get(&edit.location.path));
         let share = |draft: &Draft| match draft.original_len() {
-            ..LARGE_BYTES => ROUNDS_PER_FILE,
-            _ => ROUNDS_PER_LARGE_FILE,
+            ..limits::LARGE_FILE_BYTES => limits::FIX_ROUNDS_PER_FILE,
+            _ => limits::FIX_ROUNDS_PER_LARGE_FILE,
         };
         draft.is_none_or(|draft| draft.rounds < share(draft))
     }

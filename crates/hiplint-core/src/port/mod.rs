@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hiplint_project::Porting;
 use hiplint_semantic::cuda_names::Symbol;
+use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
 
 pub use self::compat::may_hold_compat_header;
@@ -23,9 +24,6 @@ use crate::{
     Rule, Severity, Verdict, check, fix, suppression,
 };
 
-const MAX_ROUNDS: usize = 32;
-/// A port changes the routes of its files, so it goes over them again as a second run would.
-const MAX_PASSES: usize = 3;
 const NAME_RULES: [&str; 2] = ["untranslated-symbol", "untranslated-error-symbol"];
 /// Their fixes commit code to the hardware's width.
 const NATIVE_WIDTH_RULES: [&str; 5] =
@@ -89,7 +87,7 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
         bounds: project.porting.bounds.clone(),
     };
     let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
-    for _ in 0..MAX_PASSES {
+    for _ in 0..limits::PORT_PASSES {
         let present = routes(port.rewrite.project());
         let is_settled = |(path, own): (&FilePath, &Verdict)| {
             settled.get(path).is_some_and(|old| old.route == own.route)
@@ -99,7 +97,7 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
         }
         settled = present;
         port.rewrite.map_project(|other| other.with_porting(porting(settled.clone())));
-        (0..MAX_ROUNDS).take_while(|_| port.round()).for_each(drop);
+        (0..limits::FIX_ROUNDS).take_while(|_| port.round()).for_each(drop);
         port.rewrite.map_project(|other| other.with_porting(porting(BTreeMap::new())));
     }
     port.finish()

@@ -19,7 +19,7 @@ mod inline_ptx;
 mod launch_macro_argument;
 mod narrow_lane_mask;
 mod native_width;
-mod not_analyzed;
+pub(crate) mod not_analyzed;
 mod removed_hip_macro;
 mod shared_memory_limit;
 mod signature_mismatch;
@@ -65,7 +65,6 @@ pub static ALL: &[&Rule] = &[
     &vector_operator_clash::RULE,
     &cuda_only_folder::RULE,
     &unused_suppression::RULE,
-    // It runs after the others, which find out what has to be skipped.
     &not_analyzed::RULE,
 ];
 

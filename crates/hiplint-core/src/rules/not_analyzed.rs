@@ -1,5 +1,7 @@
+use hiplint_syntax::Limit;
+
 use super::{Checker, declare_rule};
-use crate::{MAX_FILE_BYTES, Severity, Span};
+use crate::Severity;
 
 declare_rule! {
     /// Code that is past one of hiplint's limits, and was not checked.
@@ -26,16 +28,9 @@ declare_rule! {
 
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
-    if file.read().is_ok_and(|text| text.len() > MAX_FILE_BYTES) {
-        let message =
-            format!("This file was not checked: it is longer than {} MB", MAX_FILE_BYTES >> 20);
-        checker.report(Severity::Warning, file.at(Span::at(0)), message);
-    }
-    for (span, limit) in file.syntax().skipped() {
-        checker.report(
-            Severity::Warning,
-            file.at(span),
-            format!("This code was not checked: {limit}"),
-        );
+    for (span, limit) in file.skipped() {
+        let what = if limit == Limit::FileSize { "file" } else { "code" };
+        let message = format!("This {what} was not checked: {limit}");
+        checker.report(Severity::Warning, file.at(span), message);
     }
 }

@@ -6,7 +6,7 @@ mod edits;
 use std::panic::{self, AssertUnwindSafe};
 
 use hiplint_semantic::symbols;
-use hiplint_syntax::{Item, ItemKind};
+use hiplint_syntax::{Item, ItemKind, limits};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::comment::{Suppression, suppressions};
@@ -14,9 +14,6 @@ pub(crate) use self::edits::removal;
 use crate::check::{is_checked, run_rules};
 use crate::rules::{self, Checker, unused_suppression};
 use crate::{Edit, File, FileKind, Finding, FixLevel, Location, Project, Rule, Span};
-
-/// To call a suppression unused, at most this many files are checked that nobody asked about.
-const MAX_WITNESSES: usize = 64;
 
 /// The edit that silences a finding, where a comment can.
 pub fn suppression_edit(project: &Project, finding: &Finding) -> Option<Edit> {
@@ -123,8 +120,8 @@ impl Elsewhere<'_, '_> {
         let witnesses = viewers.flat_map(File::closure).filter(|&other| {
             !self.checked.contains(&other) && seen.insert(other) && is_checked(other)
         });
-        let witnesses: Vec<File<'_>> = witnesses.take(MAX_WITNESSES + 1).collect();
-        if witnesses.len() > MAX_WITNESSES {
+        let witnesses: Vec<File<'_>> = witnesses.take(limits::SUPPRESSION_WITNESSES + 1).collect();
+        if witnesses.len() > limits::SUPPRESSION_WITNESSES {
             return None;
         }
         let findings = witnesses.into_iter().flat_map(|other| run_rules(other, &[rule], None));

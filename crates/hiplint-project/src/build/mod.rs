@@ -20,6 +20,7 @@ mod truth;
 
 use std::sync::Arc;
 
+use hiplint_syntax::limits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -111,9 +112,7 @@ impl Builds {
 
     /// The builds that may bear on the file. One can come twice.
     fn concerned(&self, id: FileId) -> impl Iterator<Item = &Root> + Clone {
-        /// A source that many programs share is judged by the first of them.
-        const MAX_LISTERS: usize = 16;
-        let near = self.listing_it(id).take(MAX_LISTERS).chain(self.around(id));
+        let near = self.listing_it(id).take(limits::BUILDS_PER_SOURCE).chain(self.around(id));
         let is_alone = near.clone().next().is_none();
         near.chain(self.own_amd_build.filter(|_| is_alone).map(|at| &self.roots[at]))
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hiplint_syntax::limits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Compiler, Model, Place, Translation};
@@ -10,13 +11,6 @@ use super::script::tree::Name;
 use super::script::{Config, Context, Reading, translator_in_script};
 use super::{Truth, autotools, bazel, cmake, make, meson, names, python};
 use crate::{FileKind, FilePath, MAP_NAME, Vendor, paths};
-
-/// The work that one reading of a build may take, counted in statements and words.
-const MAX_STEPS: usize = 5_000_000;
-/// Builds inside another often go through all of that one again, so they share an allowance:
-/// this much, and this much more for each of them.
-const SHARED_STEPS: usize = 1_000_000;
-const OWN_STEPS: usize = 10_000;
 
 /// One build: a file that leads it, and all that this file reaches.
 pub(super) struct Root {
@@ -93,7 +87,7 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
     let mut roots: Vec<Root> = Vec::new();
     let mut read = FxHashSet::<FilePath>::default();
     let mut known = FxHashSet::default();
-    let (mut folders, mut allowance) = (FxHashSet::default(), SHARED_STEPS);
+    let (mut folders, mut allowance) = (FxHashSet::default(), limits::INNER_BUILDS_STEPS);
     for &(system, path) in leaders.iter().filter(|(system, _)| *system != System::Bazel) {
         if read.contains(path) {
             continue;
@@ -119,8 +113,8 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
         {
             folder = paths::folder_of(folder);
         }
-        allowance += OWN_STEPS;
-        let max_steps = if is_inner { allowance } else { MAX_STEPS };
+        allowance += limits::INNER_BUILD_STEPS;
+        let max_steps = if is_inner { allowance } else { limits::BUILD_STEPS };
         let root = Root::read(context, path, folder, max_steps, &|config| match system {
             System::CMake => cmake::read(context, config, path),
             System::Meson => meson::read(context, config, path),
@@ -152,7 +146,7 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
     for (workspace, files) in workspaces {
         let read = |config: &Config| bazel::read(context, config, workspace, &files);
         roots.extend(
-            Root::read(context, &files[0].into(), workspace, MAX_STEPS, &read)
+            Root::read(context, &files[0].into(), workspace, limits::BUILD_STEPS, &read)
                 .map(|(root, _)| root),
         );
     }

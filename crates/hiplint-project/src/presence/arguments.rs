@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use hiplint_syntax::{Item, ItemKind, Located, Span, Token};
+use hiplint_syntax::{Item, ItemKind, Located, Span, Token, limits};
 
 use super::{Builds, Presence};
 use crate::File;
@@ -12,9 +12,6 @@ pub(crate) type DroppedArguments = Vec<(Span, Builds)>;
 
 #[derive(Default)]
 struct Dropped(OnceLock<DroppedArguments>);
-
-/// How many arguments may nest, or stand between one and an offset inside it.
-const MAX_LOOK_BACK: usize = 8;
 
 fn ignores(definition: Item<'_>, position: usize) -> bool {
     let parameters =
@@ -39,7 +36,8 @@ fn selectors(file: File<'_>) -> impl Iterator<Item = Item<'_>> {
                 && syntax
                     .branch_at(item.place().1.start)
                     .is_some_and(|b| b.index() > 0 || b.guarded_definition().is_none())
-                && (0..=commas.min(MAX_LOOK_BACK)).any(|position| ignores(*item, position))
+                && (0..=commas.min(limits::DROPPED_ARGUMENTS))
+                    .any(|position| ignores(*item, position))
         };
         syntax.items().filter(is_selector).map(|item| item.index() as u32).collect()
     });
@@ -52,8 +50,11 @@ impl<'p> File<'p> {
         let dropped =
             self.snapshot_table::<Dropped>().0.get_or_init(|| self.find_dropped_arguments());
         let started = &dropped[..dropped.partition_point(|(span, _)| span.start <= offset)];
-        let around =
-            started.iter().rev().take(MAX_LOOK_BACK).filter(|(span, _)| span.contains(offset));
+        let around = started
+            .iter()
+            .rev()
+            .take(limits::DROPPED_ARGUMENTS)
+            .filter(|(span, _)| span.contains(offset));
         around.fold(presence, |presence, &(_, builds)| presence.unless(Presence::surely(builds)))
     }
 
@@ -80,7 +81,7 @@ impl<'p> File<'p> {
                 }
                 ignored - used
             };
-            let by_position: Vec<Builds> = (0..=MAX_LOOK_BACK).map(dropping).collect();
+            let by_position: Vec<Builds> = (0..=limits::DROPPED_ARGUMENTS).map(dropping).collect();
             let calls =
                 self.syntax().occurrences(name).filter(|token| token.declared_item().is_none());
             for arguments in calls.filter_map(Token::parenthesized) {

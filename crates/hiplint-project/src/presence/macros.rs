@@ -3,15 +3,13 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_syntax::condition::MacroState::{self, Defined, Undefined, Unknown};
 use hiplint_syntax::condition::{self, Value};
-use hiplint_syntax::{ItemKind, Token};
+use hiplint_syntax::{ItemKind, Token, limits};
 use rustc_hash::FxHashMap;
 
 use super::branches::Depth;
 use super::{Build, Switch};
 use crate::{Definitions, File, FileKind, NameHash, Route, Vendor};
 
-/// How many macros may be expanded for one name in a condition.
-const MAX_EXPANSIONS: u32 = 32;
 const SET: MacroState = Defined(Value::exactly(1));
 
 /// Answers for the conditions of one file.
@@ -102,7 +100,7 @@ impl<'p> Macros<'p> {
     }
 
     pub fn state(&mut self, name: Token<'p>, build: Build) -> MacroState {
-        self.state_within(name, name, build, &mut { MAX_EXPANSIONS })
+        self.state_within(name, name, build, &mut { limits::CONDITION_EXPANSIONS })
     }
 
     /// `test` is the name in the condition, which `name` is or was expanded from.

@@ -1,13 +1,9 @@
 //! A header goes the way of the sources that include it.
 
+use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
 
 use crate::{Builds, Certainty, File, Presence, Route, Verdict};
-
-/// The search ends after this many sources that are known to take the header to AMD,
-const SOURCES_CONSULTED: usize = 8;
-/// or after this many of any kind.
-const MAX_SOURCES: usize = 256;
 
 pub(crate) fn not_fenced(presence: Presence) -> bool {
     presence.on_amd() || presence.is_dropped()
@@ -36,8 +32,8 @@ impl File<'_> {
                 _ => with_amd.push(source),
             }
             let is_known = |source: &&Self| source.own_verdict().certainty == Certainty::Known;
-            if with_amd.len() == MAX_SOURCES
-                || with_amd.iter().filter(is_known).count() == SOURCES_CONSULTED
+            if with_amd.len() == limits::INCLUDERS_FOR_ROUTE
+                || with_amd.iter().filter(is_known).count() == limits::AMD_INCLUDERS_FOR_ROUTE
             {
                 break;
             }
@@ -70,7 +66,10 @@ impl File<'_> {
         };
         let is_sure = best < Certainty::Known
             || (route == Route::Cuda && !self.has_amd_build())
-            || self.including_sources(surely_on_amd).take(MAX_SOURCES).any(is_known);
+            || self
+                .including_sources(surely_on_amd)
+                .take(limits::INCLUDERS_FOR_ROUTE)
+                .any(is_known);
         let (certainty, how) =
             if is_sure { (best, "") } else { (Certainty::Inferred, " in some builds") };
         let reason = match route == own.route && certainty == own.certainty {
@@ -86,7 +85,7 @@ impl File<'_> {
         if own.route != Route::Cuda || own.certainty == Certainty::Known {
             return None;
         }
-        let namers = self.dependents().take(MAX_SOURCES).flat_map(Self::namers);
+        let namers = self.dependents().take(limits::INCLUDERS_FOR_ROUTE).flat_map(Self::namers);
         let mut loaders = namers.flat_map(|namer| {
             let sources = namer.is_header().then(|| namer.including_sources(not_fenced));
             sources.into_iter().flatten().chain((!namer.is_header()).then_some(namer))
@@ -95,7 +94,7 @@ impl File<'_> {
         match [first]
             .into_iter()
             .chain(loaders)
-            .take(MAX_SOURCES)
+            .take(limits::INCLUDERS_FOR_ROUTE)
             .find(|own| own.own_route() != Route::NvidiaOnly)
         {
             None => Some(Verdict::known(

@@ -2,10 +2,10 @@
 
 use std::io::{BufRead, Read};
 
-use hiplint_core::MAX_FILE_BYTES;
+use hiplint_core::limits;
 
 /// Room for a file past the size limit, with its escapes, so that it can be told so.
-const MAX_BODY_BYTES: u64 = 8 * MAX_FILE_BYTES as u64;
+const MAX_BODY_BYTES: u64 = 8 * limits::FILE_BYTES as u64;
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// The next body, or what is wrong with its header. `None` at the end of the input.

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
+use hiplint_syntax::limits;
 use tree_sitter::{Node, Parser};
 
 use super::m4::{self, Macro, PLACEHOLDER};
-use crate::build::script::tree::{self, Action, Block, Expr, MAX_NESTING, Statement, Template};
+use crate::build::script::tree::{self, Action, Block, Expr, Statement, Template};
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
@@ -123,7 +124,7 @@ impl Lowering<'_> {
     }
 
     fn block(&self, nodes: &[Node<'_>], depth: usize) -> Block {
-        let nodes = nodes.iter().take_while(|_| depth < MAX_NESTING);
+        let nodes = nodes.iter().take_while(|_| depth < limits::BUILD_NESTING);
         nodes.flat_map(|&node| self.statement(node, depth + 1)).collect()
     }
 
@@ -149,7 +150,7 @@ impl Lowering<'_> {
                     (self.line(item), test, self.block(&body, depth))
                 };
                 return tree::chain(
-                    items.iter().take(4 * MAX_NESTING).map(branch).collect(),
+                    items.iter().take(4 * limits::BUILD_NESTING).map(branch).collect(),
                     Vec::new(),
                 );
             }
@@ -192,7 +193,7 @@ impl Lowering<'_> {
     fn conditional(&self, node: Node<'_>, depth: usize) -> Block {
         let is_clause = |part: &Node<'_>| matches!(part.kind(), "elif_clause" | "else_clause");
         let (mut branches, mut otherwise) = (Vec::new(), Vec::new());
-        let clauses = children(node).into_iter().filter(is_clause).take(4 * MAX_NESTING);
+        let clauses = children(node).into_iter().filter(is_clause).take(4 * limits::BUILD_NESTING);
         for clause in std::iter::once(node).chain(clauses) {
             let parts: Vec<_> =
                 children(clause).into_iter().filter(|part| !is_clause(part)).collect();
@@ -213,7 +214,7 @@ impl Lowering<'_> {
     fn test(&self, node: Node<'_>, depth: usize) -> Expr {
         let parts = children(node);
         match (node.kind(), &parts[..]) {
-            _ if depth > MAX_NESTING => Expr::Unknown,
+            _ if depth > limits::BUILD_NESTING => Expr::Unknown,
             ("list", &[first, second]) => {
                 let both = vec![self.test(first, depth + 1), self.test(second, depth + 1)];
                 if self.is_or(first, second) { Expr::Or(both) } else { Expr::And(both) }

@@ -4,11 +4,9 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use cmakefmt::parser::ast::{Argument, Statement};
-use hiplint_syntax::LineIndex;
+use hiplint_syntax::{LineIndex, limits};
 
-use crate::build::script::tree::{
-    Action, Block, Blocks, Expr, Function, Head, MAX_NESTING, Name, Template,
-};
+use crate::build::script::tree::{Action, Block, Blocks, Expr, Function, Head, Name, Template};
 
 struct Token {
     text: String,
@@ -106,7 +104,7 @@ fn template(chars: &mut Peekable<Chars<'_>>, ends: &[char], depth: usize) -> (Ex
             '\\' => words.push_char(chars.next().filter(|c| !"ntr;".contains(*c)).unwrap_or(' ')),
             ';' => words.end_word(),
             '"' => {}
-            '$' if depth < MAX_NESTING => {
+            '$' if depth < limits::BUILD_NESTING => {
                 let kind: String =
                     std::iter::from_fn(|| chars.next_if(char::is_ascii_uppercase)).collect();
                 match chars.next_if(|&c| c == '{' || c == '<') {
@@ -181,7 +179,7 @@ fn test(tokens: &[Token], depth: usize) -> Expr {
         false => Expr::call(kind, vec![value(&token.text)]),
     };
     match tokens {
-        _ if depth > MAX_NESTING => Expr::Unknown,
+        _ if depth > limits::BUILD_NESTING => Expr::Unknown,
         [not, rest @ ..] if keyword(not) == "NOT" => test(rest, depth + 1).negated(),
         [open, inner @ .., close] if (keyword(open), keyword(close)) == ("(", ")") => {
             condition(inner, depth)

@@ -3,12 +3,13 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use hiplint_syntax::limits;
 use makefile_lossless::{
     AssignmentOperator, Conditional, ConditionalItem, ConditionalKind, Makefile, MakefileItem,
     MakefileVariant, ParseErrorKind, Rule, VariableDefinition,
 };
 
-use crate::build::script::tree::{self, Action, Block, Expr, MAX_NESTING, Statement, Template};
+use crate::build::script::tree::{self, Action, Block, Expr, Statement, Template};
 
 pub fn parse(text: &str) -> Result<Block, u32> {
     let parsed = Makefile::parse_with_variant(&without_automake(text), MakefileVariant::GNUMake);
@@ -58,7 +59,7 @@ fn block(items: impl Iterator<Item = ConditionalItem>, depth: usize) -> Result<B
             vec![Statement { line, action: Action::Evaluate(Expr::call(name, arguments)) }]
         };
         statements.extend(match item {
-            _ if depth > MAX_NESTING => return Err(line),
+            _ if depth > limits::BUILD_NESTING => return Err(line),
             ConditionalItem::Recipe(recipe)
             | ConditionalItem::Item(MakefileItem::Recipe(recipe)) => {
                 call(" recipe", vec![value(&recipe.shell_text())])
@@ -159,7 +160,7 @@ fn template(chars: &mut Peekable<Chars<'_>>, ends: &[char], depth: usize) -> (Ex
             _ if nesting == 0 && ends.contains(&c) => return (words.finish(), Some(c)),
             '\\' if chars.peek().is_some_and(|next| matches!(next, '\n' | '\r')) => {}
             '@' if let Some(name) = substitution(chars) => words.push(Expr::Variable(name.into())),
-            '$' if depth < MAX_NESTING => match chars.next() {
+            '$' if depth < limits::BUILD_NESTING => match chars.next() {
                 Some('(') => words.push(reference(chars, ')', depth + 1)),
                 Some('{') => words.push(reference(chars, '}', depth + 1)),
                 Some('$') | None => words.push_char('$'),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hiplint_syntax::limits;
 use rustc_hash::FxHashMap;
 
 use super::functions::stem;
@@ -15,8 +16,6 @@ use crate::build::{Truth, names};
 use crate::sources::is_source;
 use crate::{Vendor, paths};
 
-/// How many pattern rules may lie between a target and its source.
-const MAX_CHAIN: usize = 3;
 /// The extensions that Make compiles with no rule.
 const BUILT_IN: [&str; 3] = ["c", "cc", "cpp"];
 
@@ -299,7 +298,7 @@ impl Graph {
         let mut recipes: Vec<_> =
             own.into_iter().filter(|&at| !self.rules[at].recipe.is_empty()).collect();
         if recipes.is_empty() && !self.exists(reader, &name) {
-            match self.by_pattern(reader, &name, MAX_CHAIN) {
+            match self.by_pattern(reader, &name, limits::PATTERN_RULE_CHAIN) {
                 Some((at, source)) => {
                     recipes.push(at);
                     prerequisites.words.splice(0..0, source.words);

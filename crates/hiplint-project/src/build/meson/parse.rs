@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use hiplint_syntax::LineIndex;
+use hiplint_syntax::{LineIndex, limits};
 use regex::Regex;
 
 use crate::build::python::parse::method;
-use crate::build::script::tree::{Action, Block, Blocks, Call, Expr, Head, MAX_NESTING};
+use crate::build::script::tree::{Action, Block, Blocks, Call, Expr, Head};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -106,7 +106,7 @@ impl<'t> Parser<'t> {
 
     fn deeper(&mut self) -> Option<()> {
         self.depth += 1;
-        (self.depth < 4 * MAX_NESTING).then_some(())
+        (self.depth < 4 * limits::BUILD_NESTING).then_some(())
     }
 
     fn joined(

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hiplint_syntax::limits;
 use ruff_python_ast::PySourceType;
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_text_size::Ranged;
@@ -18,9 +19,6 @@ pub struct Entry {
     pub cuda: Range<usize>,
     pub hip: Range<usize>,
 }
-
-/// The most tokens that an entry has.
-const LONGEST: usize = 32;
 
 /// Reads `("cudaX", "hipX")` and `("cudaX", ("hipX", ...))`, also where the file has errors.
 pub fn read(text: &str) -> NameMap {
@@ -41,7 +39,7 @@ pub fn read(text: &str) -> NameMap {
             .filter(|_| (open.kind(), comma.kind()) == (TokenKind::Lpar, TokenKind::Comma))?;
         let hip = inside(if value.kind() == TokenKind::Lpar { after } else { value })?;
         let mut nesting = 0;
-        let length = tokens.iter().take(LONGEST).position(|token| {
+        let length = tokens.iter().take(limits::NAME_MAP_ENTRY_TOKENS).position(|token| {
             nesting += i32::from(token.kind() == TokenKind::Lpar)
                 - i32::from(token.kind() == TokenKind::Rpar);
             nesting == 0

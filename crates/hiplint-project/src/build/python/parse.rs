@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
-use hiplint_syntax::LineIndex;
+use hiplint_syntax::{LineIndex, limits};
 use ruff_python_ast::{
     self as ast, BoolOp, CmpOp, InterpolatedStringElement, Operator, Stmt, UnaryOp,
 };
 use ruff_text_size::Ranged;
 
-use crate::build::script::tree::{
-    self, Action, Block, Call, Expr, Function, MAX_NESTING, Name, Statement,
-};
+use crate::build::script::tree::{self, Action, Block, Call, Expr, Function, Name, Statement};
 
 const SIGNS_OF_SOURCES: [&str; 8] =
     [".cu'", ".cu\"", ".hip'", ".hip\"", ".cpp", ".cc", "hipify_python", "Extension("];
@@ -24,7 +22,7 @@ pub fn parse(text: &str) -> Result<Block, u32> {
 }
 
 fn block(text: &str, lines: &LineIndex, statements: &[Stmt], depth: usize) -> Block {
-    let statements = statements.iter().take_while(|_| depth < MAX_NESTING);
+    let statements = statements.iter().take_while(|_| depth < limits::BUILD_NESTING);
     statements.flat_map(|own| statement(text, lines, own, depth + 1)).collect()
 }
 
@@ -65,7 +63,7 @@ fn statement(text: &str, lines: &LineIndex, statement: &Stmt, depth: usize) -> B
         Stmt::If(own) => {
             let mut branches = vec![(line, value(&own.test), inner(&own.body))];
             let mut otherwise = Vec::new();
-            for clause in own.elif_else_clauses.iter().take(4 * MAX_NESTING) {
+            for clause in own.elif_else_clauses.iter().take(4 * limits::BUILD_NESTING) {
                 match &clause.test {
                     Some(test) => {
                         branches.push((line_of(clause.range), value(test), inner(&clause.body)))
@@ -214,13 +212,13 @@ fn expression(expression: &ast::Expr, depth: usize) -> Expr {
     let value = |inner: &E| self::expression(inner, depth + 1);
     let list = |items: &[E]| Expr::List(items.iter().map(value).collect());
     let each = |item: &E, loops: &[ast::Comprehension]| {
-        loops.iter().take(MAX_NESTING).rfold(value(item), |body, own| {
+        loops.iter().take(limits::BUILD_NESTING).rfold(value(item), |body, own| {
             let body = Expr::And(own.ifs.iter().map(value).collect()).choose(body, Expr::nothing());
             Expr::Each(names(&own.target), Box::new([value(&own.iter), body]))
         })
     };
     match expression {
-        _ if depth > 2 * MAX_NESTING => Expr::Unknown,
+        _ if depth > 2 * limits::BUILD_NESTING => Expr::Unknown,
         E::StringLiteral(own) => Expr::text(own.value.to_str()),
         E::NumberLiteral(ast::ExprNumberLiteral { value: ast::Number::Int(number), .. }) => {
             match number.as_u8() {

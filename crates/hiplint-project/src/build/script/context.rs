@@ -5,15 +5,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
+use hiplint_syntax::limits;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::tree::{Block, Name};
 use crate::build::names::{self, Meaning};
 use crate::{FilePath, Listing, Vendor};
-
-/// A longer build file is generated, and is not followed.
-const MAX_SCRIPT_BYTES: usize = 4 << 20;
 
 /// The build that is being worked out.
 #[derive(Debug, Clone)]
@@ -74,7 +72,7 @@ impl<'p> Context<'p> {
     pub fn script(&self, path: &str, parse: fn(&str) -> Result<Block, u32>) -> Option<Rc<Script>> {
         cached(&self.scripts, path, || {
             let text = self.read(path)?;
-            let body = if text.len() > MAX_SCRIPT_BYTES { Err(0) } else { parse(&text) };
+            let body = if text.len() > limits::BUILD_FILE_BYTES { Err(0) } else { parse(&text) };
             Some(Script { path: path.into(), text, body })
         })
     }

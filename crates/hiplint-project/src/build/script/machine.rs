@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hiplint_syntax::limits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::{CACHE, Change, Layer, PARENT, Scopes, cache_name};
@@ -12,9 +13,6 @@ use super::{Config, Context, Script};
 use crate::Vendor;
 use crate::build::Truth;
 use crate::build::model::{Guard, Model, Place, Site};
-
-/// Calls, includes and references that nest deeper give an unknown value.
-const MAX_DEPTH: usize = 48;
 
 /// What is particular to one build language.
 pub trait Dialect: Sized {
@@ -162,7 +160,7 @@ impl<'p, D: Dialect> Machine<'p, D> {
 
     /// Runs `inner`, unless too much is nested already.
     pub fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Value) -> Value {
-        if self.depth == MAX_DEPTH || !self.spend(1) {
+        if self.depth == limits::BUILD_CALL_DEPTH || !self.spend(1) {
             return Value::unknown();
         }
         self.depth += 1;

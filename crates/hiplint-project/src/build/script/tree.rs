@@ -1,12 +1,11 @@
 //! The statements and expressions that the build languages have in common.
 
+use hiplint_syntax::limits;
+
 use std::rc::Rc;
 
 pub type Name = Rc<str>;
 pub type Block = Vec<Statement>;
-
-/// Deeper nesting makes a file one that cannot be followed.
-pub const MAX_NESTING: usize = 64;
 
 #[derive(Debug)]
 pub struct Statement {
@@ -210,12 +209,13 @@ impl Blocks {
     pub fn open(&mut self, line: u32, head: Head) -> Option<()> {
         let outer = std::mem::take(&mut self.current);
         self.open.push(Open { outer, line, head, branches: Vec::new() });
-        (self.open.len() <= MAX_NESTING).then_some(())
+        (self.open.len() <= limits::BUILD_NESTING).then_some(())
     }
 
     /// Goes on to the next branch of an `if`.
     pub fn branch(&mut self, line: u32, head: Head) -> Option<()> {
-        let open = self.open.last_mut().filter(|open| open.branches.len() < 4 * MAX_NESTING)?;
+        let open =
+            self.open.last_mut().filter(|open| open.branches.len() < 4 * limits::BUILD_NESTING)?;
         let Head::If(test) = std::mem::replace(&mut open.head, head) else { return None };
         open.branches.push((open.line, test, std::mem::take(&mut self.current)));
         open.line = line;

@@ -6,6 +6,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use hiplint_syntax::limits;
 use rustc_hash::FxHashMap;
 
 use crate::build::Truth;
@@ -21,10 +22,6 @@ pub const UNSET: char = '\u{3}';
 pub const ROOT: char = '\u{4}';
 /// Make's text that is expanded where it is used. Its number follows.
 pub const DEFERRED: char = '\u{5}';
-
-/// Past these, a value that keeps doubling is taken to be unknown.
-const MAX_ALTERNATIVES: usize = 64;
-const MAX_WORD_BYTES: usize = 1024;
 
 #[derive(Debug, Clone)]
 pub struct Word {
@@ -160,7 +157,7 @@ impl Value {
         let changed = |word: &Word| match word.is_hole() {
             true => word.clone(),
             false => match change(&word.text) {
-                text if text.len() > MAX_WORD_BYTES.max(word.text.len()) => {
+                text if text.len() > limits::BUILD_WORD_BYTES.max(word.text.len()) => {
                     word.with_text(HOLE.to_string())
                 }
                 text => word.with_text(text),
@@ -208,7 +205,7 @@ impl Value {
         let counts = [self.words.len(), other.words.len()];
         // One word before or after a long list is usual for files, and not for flags.
         let is_list = counts.contains(&1) && !self.words[0].text.starts_with('-');
-        if !is_list && counts[0] * counts[1] > MAX_ALTERNATIVES {
+        if !is_list && counts[0] * counts[1] > limits::BUILD_ALTERNATIVES {
             return Self::unknown();
         }
         // A part that may be missing does not take the whole word with it.
@@ -217,7 +214,7 @@ impl Value {
             _ => word.when,
         };
         let join = |left: &Word, right: &Word| {
-            let fits = left.text.len() + right.text.len() <= MAX_WORD_BYTES;
+            let fits = left.text.len() + right.text.len() <= limits::BUILD_WORD_BYTES;
             Word {
                 text: if fits { [&*left.text, &right.text].concat() } else { HOLE.into() }.into(),
                 when: when(&self, left).and(when(&other, right)),

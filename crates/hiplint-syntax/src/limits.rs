@@ -1,0 +1,118 @@
+//! Every bound on the work that an input can cause. `docs/limits.md` states them for users.
+//!
+//! Code that gives up at a bound, and may lose a finding by it, names a [`Limit`] and a place.
+//! This crate does so through [`crate::SourceFile::skipped`], and those above it through
+//! `File::reached`. The `not-analyzed` rule reports both.
+
+use std::fmt;
+
+/// Why a piece of code was skipped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Limit {
+    FileSize,
+    ItemSize,
+    Nesting,
+    ExpressionSize,
+    Expansion,
+    Namesakes,
+    /// A walk through values, variables or aliases ran out of steps.
+    Steps,
+    /// A walk through callers or callees went too deep.
+    Calls,
+    /// Something has more uses than are looked at.
+    Uses,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FileSize => write!(f, "it is longer than {} MB", FILE_BYTES >> 20),
+            Self::ItemSize => write!(f, "it is longer than {} MB", Self::ITEM_BYTES >> 20),
+            Self::Nesting => write!(f, "it nests more than {} levels deep", Self::DEPTH),
+            Self::ExpressionSize => f.write_str("the expression is too long or too tangled"),
+            Self::Expansion => f.write_str("the macro expands too far"),
+            Self::Namesakes => f.write_str("the file defines this name too many times"),
+            Self::Steps => f.write_str("its value takes too many steps to follow"),
+            Self::Calls => f.write_str("it leads through too many calls"),
+            Self::Uses => f.write_str("it has too many uses to follow"),
+        }
+    }
+}
+
+// Syntax
+
+/// A longer file is not analysed.
+pub const FILE_BYTES: usize = 32 << 20;
+
+impl Limit {
+    pub const ITEM_BYTES: u32 = 1 << 20;
+    pub const DEPTH: usize = 256;
+    pub const EXPRESSION_TOKENS: usize = 8192;
+    /// How many tokens one expansion may read, copy or make.
+    pub const EXPANSION_STEPS: usize = 1 << 17;
+    /// How deep invocations may nest in each other's arguments.
+    pub const EXPANSION_DEPTH: usize = 64;
+}
+
+// Names, includes and conditions
+
+/// Definitions of one name in one file. Each use of the name is held against each of them.
+pub const NAMESAKES: usize = 128;
+/// How many of those may be macros.
+pub const MACRO_NAMESAKES: usize = 32;
+/// How many macros are expanded for one name in an `#if`.
+pub const CONDITION_EXPANSIONS: u32 = 32;
+/// How many of a macro's arguments may nest, or stand before one that a platform drops.
+pub const DROPPED_ARGUMENTS: usize = 8;
+/// A header is judged with the macros that this many of its nearest including sources bring.
+pub const INCLUDERS_FOR_SCOPE: usize = 4;
+/// The search for a header's route ends after this many sources that take it to AMD,
+pub const AMD_INCLUDERS_FOR_ROUTE: usize = 8;
+/// or after this many of any kind.
+pub const INCLUDERS_FOR_ROUTE: usize = 256;
+
+// Builds
+
+/// A longer build file is generated, and is not followed.
+pub const BUILD_FILE_BYTES: usize = 4 << 20;
+/// Deeper nesting makes a build file one that cannot be followed.
+pub const BUILD_NESTING: usize = 64;
+/// Calls, includes and references that nest deeper give an unknown value.
+pub const BUILD_CALL_DEPTH: usize = 48;
+/// The work that one reading of a build may take, counted in statements and words.
+pub const BUILD_STEPS: usize = 5_000_000;
+/// Builds inside another often go through all of that one again, so they share this allowance,
+pub const INNER_BUILDS_STEPS: usize = 1_000_000;
+/// which grows by this much for each of them.
+pub const INNER_BUILD_STEPS: usize = 10_000;
+/// A value that keeps doubling is unknown once it has more alternatives than this,
+pub const BUILD_ALTERNATIVES: usize = 64;
+/// or a longer word.
+pub const BUILD_WORD_BYTES: usize = 1024;
+/// How many of Make's pattern rules may lie between a target and its source.
+pub const PATTERN_RULE_CHAIN: usize = 3;
+/// A source that many builds share is judged by this many of them.
+pub const BUILDS_PER_SOURCE: usize = 16;
+/// The most tokens in one entry of a translator's table of names.
+pub const NAME_MAP_ENTRY_TOKENS: usize = 32;
+
+// Meaning
+
+// Rules
+
+/// To call a suppression unused, at most this many files are checked that nobody asked about.
+pub const SUPPRESSION_WITNESSES: usize = 64;
+
+// Fixes and ports
+
+/// Fixes that overlap wait for the next round. Real code needs two or three.
+pub const FIX_ROUNDS: usize = 32;
+/// Fewer, so that fixes which lead to each other without end leave a port time for its renames.
+pub const FIX_ROUNDS_PER_FILE: usize = 24;
+/// Each round checks the file again, which for a very large one takes a while.
+pub const FIX_ROUNDS_PER_LARGE_FILE: usize = 5;
+pub const LARGE_FILE_BYTES: usize = 1 << 19;
+/// How far from an edit a line's end is looked for. A file may be one huge line.
+pub const LINE_END_REACH: usize = 1 << 14;
+/// A port changes the routes of its files, so it goes over them again as a second run would.
+pub const PORT_PASSES: usize = 3;
