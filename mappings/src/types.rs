@@ -25,15 +25,110 @@ pub fn vector(name: &str) -> Option<Vector> {
     Some(Vector { component_bytes, components: name[component.len()..].parse().ok()? })
 }
 
-/// The size of the type with this one-word name.
-pub fn bytes(name: &str) -> Option<usize> {
-    Some(match name {
-        "bool" | "char" | "int8_t" | "uint8_t" => 1,
-        "short" | "int16_t" | "uint16_t" | "half" | "__half" | "nv_bfloat16" | "__nv_bfloat16"
-        | "__hip_bfloat16" => 2,
-        "int" | "unsigned" | "uint" | "float" | "int32_t" | "uint32_t" | "half2" | "__half2"
-        | "nv_bfloat162" | "__nv_bfloat162" | "__hip_bfloat162" => 4,
-        "long" | "double" | "size_t" | "int64_t" | "uint64_t" => 8,
-        _ => vector(name).map(|vector| vector.component_bytes * vector.components)?,
-    })
+/// The size of a pair of 16-bit floats.
+pub fn packed_bytes(name: &str) -> Option<usize> {
+    let is_pair =
+        matches!(name, "half2" | "__half2" | "nv_bfloat162" | "__nv_bfloat162" | "__hip_bfloat162");
+    is_pair.then_some(4)
+}
+
+/// An arithmetic type, with its bits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    Signed(u32),
+    Unsigned(u32),
+    Float(u32),
+}
+
+/// The type that the keywords among these words spell, such as `unsigned long long`.
+pub fn fundamental<'a>(words: impl Iterator<Item = &'a str>) -> Option<Scalar> {
+    let (mut bits, mut is_unsigned) = (None, false);
+    for word in words {
+        match word {
+            "bool" => return Some(Scalar::Bool),
+            "float" => return Some(Scalar::Float(32)),
+            "double" => return Some(Scalar::Float(64)),
+            "char" => bits = Some(8),
+            "short" => bits = Some(16),
+            "long" => bits = Some(64),
+            "__int128" => bits = Some(128),
+            "int" | "signed" | "unsigned" => {
+                is_unsigned |= word == "unsigned";
+                bits.get_or_insert(32);
+            }
+            _ => {}
+        }
+    }
+    bits.map(if is_unsigned { Scalar::Unsigned } else { Scalar::Signed })
+}
+
+/// The C library's integer type of this name, which no project gives another meaning.
+pub fn standard(name: &str) -> Option<Scalar> {
+    match name.strip_suffix("_t")?.trim_start_matches('_') {
+        "size" | "uintptr" | "uintmax" => Some(Scalar::Unsigned(64)),
+        "ssize" | "intptr" | "intmax" | "ptrdiff" => Some(Scalar::Signed(64)),
+        sized => {
+            let bits = |digits: &str| digits.parse().ok().filter(|n| [8, 16, 32, 64].contains(n));
+            match sized.strip_prefix("uint") {
+                Some(digits) => bits(digits).map(Scalar::Unsigned),
+                None => bits(sized.strip_prefix("int")?).map(Scalar::Signed),
+            }
+        }
+    }
+}
+
+/// The arithmetic type that one word stands for, in C or in the vendors' headers.
+pub fn scalar(name: &str) -> Option<Scalar> {
+    match name {
+        "uchar" => Some(Scalar::Unsigned(8)),
+        "ushort" => Some(Scalar::Unsigned(16)),
+        "uint" => Some(Scalar::Unsigned(32)),
+        "ulong" | "ulonglong" => Some(Scalar::Unsigned(64)),
+        "longlong" => Some(Scalar::Signed(64)),
+        "half" | "__half" | "_Float16" | "nv_bfloat16" | "__nv_bfloat16" | "__hip_bfloat16"
+        | "hip_bfloat16" => Some(Scalar::Float(16)),
+        _ => standard(name).or_else(|| fundamental([name].into_iter())),
+    }
+}
+
+/// The type of a ballot or another mask of lanes.
+pub fn mask(on_nvidia: bool) -> Scalar {
+    Scalar::Unsigned(if on_nvidia { 32 } else { 64 })
+}
+
+/// Whether a word of C++ or CUDA may stand among a declaration's specifiers and is no type.
+pub fn is_specifier(word: &str) -> bool {
+    let is_reserved = word.starts_with("__") && word.ends_with("__");
+    is_reserved
+        || matches!(
+            word,
+            "const"
+                | "volatile"
+                | "constexpr"
+                | "consteval"
+                | "static"
+                | "extern"
+                | "inline"
+                | "virtual"
+                | "friend"
+                | "mutable"
+                | "register"
+                | "thread_local"
+                | "template"
+                | "typename"
+                | "struct"
+                | "class"
+                | "union"
+                | "enum"
+                | "auto"
+                | "alignas"
+                | "explicit"
+                | "__restrict"
+        )
+}
+
+/// Whether `std::name` is a class of the library's own. Its traits give back their arguments.
+pub fn is_standard_class(name: &str) -> bool {
+    !name.ends_with("_t")
 }

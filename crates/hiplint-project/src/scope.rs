@@ -51,7 +51,8 @@ impl<'p> File<'p> {
         }))
     }
 
-    pub(crate) fn borrowed_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
+    /// What the includers of a header bring, beyond its own scope.
+    pub fn borrowed_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
         self.with_files(self.layout().borrowed_scope.get_or_init(|| {
             let is_root = |file: &Self| !file.is_header() || file.includers().next().is_none();
             let roots = self.dependents().skip(1).filter(is_root).take(limits::INCLUDERS_FOR_SCOPE);

@@ -13,6 +13,7 @@ pub mod cuda_names;
 pub mod error_text;
 pub mod lanes;
 pub mod launch_macros;
+mod lookup;
 pub mod sides;
 pub mod symbols;
 pub mod types;
