@@ -14,6 +14,7 @@ pub mod macro_notes;
 pub mod names;
 pub mod platform;
 pub mod ptx;
+pub mod qualifiers;
 pub mod signatures;
 pub mod stand_ins;
 mod support;

@@ -135,6 +135,11 @@ pub fn namespace(name: &str) -> Option<CudaName> {
     BY_CUDA.get(name).map(CudaName::from_row).find(|found| found.kind == Kind::Namespace)
 }
 
+/// The outermost namespaces that HIP renames or lacks.
+pub fn changed_namespaces() -> impl Iterator<Item = CudaName> {
+    ["cub", "nvcuda"].into_iter().filter_map(namespace)
+}
+
 /// The member `name` of a namespace, class or struct: `member("cooperative_groups", "reduce")`.
 ///
 /// A member that is not listed fares as its [`namespace`] does.

@@ -10,7 +10,7 @@ use hiplint_project::{Certainty, File, FileId, FileKind, Route};
 use hiplint_syntax::Span;
 
 use crate::cuda_names;
-use crate::cuda_names::Fate;
+use crate::cuda_names::Resolution;
 
 /// With this many uses of names that fail on AMD, a folder is taken to be for CUDA.
 const MANY_USES: usize = 10;
@@ -33,10 +33,10 @@ fn is_in_doubt(file: File<'_>) -> bool {
 /// The first use of a name that would fail on AMD, and how many there are.
 pub fn cuda_only_uses(file: File<'_>) -> Option<(Span, usize)> {
     *file.snapshot_table::<CudaOnlyUses>().0.get_or_init(|| {
-        let fails = |symbol| match cuda_names::fate(file, symbol) {
-            Fate::Fine | Fate::TranslatedFrom(_) => false,
+        let fails = |symbol| match cuda_names::resolution(file, symbol) {
+            Resolution::Fine | Resolution::TranslatedFrom(_) => false,
             // Other releases of hipify know more names.
-            Fate::Untranslated => file.route() != Route::Hipify,
+            Resolution::Untranslated => file.route() != Route::Hipify,
             _ => true,
         };
         let uses = cuda_names::compiled_on_amd(file, &cuda_names::cuda_uses(file, &fails));

@@ -1,13 +1,10 @@
 //! Macros that launch the kernel that they are given.
 
-use hiplint_project::File;
-use hiplint_syntax::{Item, ItemKind, Launch, Token, Tokens};
+use hiplint_mappings::qualifiers::{HIP_KERNEL_NAME, HIP_LAUNCH};
+use hiplint_project::{Builds, File};
+use hiplint_syntax::{Item, Launch, Token, Tokens, limits};
 
-use crate::symbols;
-
-/// How many macros may be read for one question.
-const FUEL: u32 = 32;
-const HIP_LAUNCH: &str = "hipLaunchKernelGGL";
+use crate::expansion::{self, Effect, Preprocessor};
 
 /// The argument of a macro that is launched as a kernel.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +20,7 @@ pub struct KernelParameter<'p> {
 
 /// The kernel's place among the arguments, if a name is a macro that launches one on AMD.
 pub fn kernel_parameter<'p>(file: File<'p>, name: Token<'p>) -> Option<KernelParameter<'p>> {
-    kernel_parameter_within(file, name, &mut { FUEL })
+    kernel_parameter_within(file, name, &mut { limits::LAUNCH_MACROS })
 }
 
 fn kernel_parameter_within<'p>(
@@ -31,16 +28,15 @@ fn kernel_parameter_within<'p>(
     name: Token<'p>,
     fuel: &mut u32,
 ) -> Option<KernelParameter<'p>> {
-    let mut definitions = symbols::resolve(file, name);
-    definitions.retain(|it| it.item.kind() == ItemKind::Macro && it.presence.on_amd());
+    let definitions = Preprocessor::new(file, Builds::AMD).definitions(name);
     if definitions.is_empty() && name.is(HIP_LAUNCH) {
         let own =
             KernelParameter { position: 0, is_bare: false, is_forwarded: false, launched_at: None };
         return Some(own);
     }
-    definitions.iter().find_map(|definition| {
+    definitions.iter().find_map(|&definition| {
         *fuel = fuel.checked_sub(1)?;
-        launched_parameter(file, definition.item, fuel)
+        launched_parameter(file, definition, fuel)
     })
 }
 
@@ -74,7 +70,7 @@ fn launched_parameter<'p>(
                 launched_at,
             });
         }
-        let arguments = token.parenthesized().filter(|_| may_be_launch_macro(token))?;
+        let arguments = token.parenthesized().filter(|_| token.is_identifier())?;
         let inner = kernel_parameter_within(file, token, fuel)?;
         let arguments = arguments.macro_arguments();
         let rest =
@@ -92,26 +88,17 @@ fn launched_parameter<'p>(
     })
 }
 
-/// Each call of a name that may be a launch macro. Ask [`Self::kernel_parameter`] whether it is.
+/// Each call of a name that may be a launch macro. Ask [`kernel_parameter`] whether it is.
 pub fn macro_calls<'p>(file: File<'p>) -> impl Iterator<Item = (Token<'p>, Tokens<'p>)> {
-    let syntax = file.syntax();
-    let names = syntax.names().filter(|name| is_named_like_launch_macro(name));
-    let tokens = names.flat_map(|name| syntax.occurrences(name));
+    let names = expansion::macros_with(file, Effect::Launch).into_iter();
+    let tokens = names.flat_map(move |name| file.syntax().occurrences(name));
     tokens
         .filter(|token| !token.follows("define"))
         .filter_map(|token| Some((token, token.parenthesized()?)))
 }
 
-fn may_be_launch_macro(token: Token<'_>) -> bool {
-    token.is_identifier() && is_named_like_launch_macro(token.text())
-}
-
-fn is_named_like_launch_macro(name: &str) -> bool {
-    !name.bytes().any(|byte| byte.is_ascii_lowercase()) || name.contains("aunch")
-}
-
 /// The name in `name`, `(name)` or `HIP_KERNEL_NAME(name)`.
 fn unwrapped(tokens: Tokens<'_>) -> Option<Token<'_>> {
-    let mut words = tokens.iter().filter(|it| !matches!(it.text(), "(" | ")" | "HIP_KERNEL_NAME"));
+    let mut words = tokens.iter().filter(|it| !matches!(it.text(), "(" | ")" | HIP_KERNEL_NAME));
     words.next().filter(|word| word.is_identifier() && words.next().is_none())
 }

@@ -11,6 +11,7 @@ pub mod constants;
 pub mod cuda_folders;
 pub mod cuda_names;
 pub mod error_text;
+pub mod expansion;
 pub mod lanes;
 pub mod launch_macros;
 mod lookup;

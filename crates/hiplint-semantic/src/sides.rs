@@ -1,14 +1,13 @@
 //! Whether code runs on the host, the device or both.
 
+use hiplint_mappings::qualifiers::{self, DEVICE_ONLY_NAMES, Qualifiers};
 use hiplint_project::{Builds, File};
-use hiplint_syntax::{Item, ItemKind, StatementKind, Token, Tokens};
+use hiplint_syntax::{
+    ExpandedToken, Expansion, Item, ItemKind, Statement, StatementKind, Token, Tokens,
+};
 
+use crate::expansion::Preprocessor;
 use crate::symbols;
-
-/// How many macros may stand between a function and its `__device__`.
-const MAX_MACRO_DEPTH: u32 = 4;
-const DEVICE_ONLY_NAMES: [&str; 5] =
-    ["threadIdx", "blockIdx", "blockDim", "__syncthreads", "__shared__"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -28,21 +27,12 @@ impl Side {
             Self::Both | Self::Open => Builds::HOST | Builds::DEVICE,
         }
     }
-}
 
-#[derive(Clone, Copy, Default)]
-struct Qualifiers {
-    host: bool,
-    device: bool,
-    global: bool,
-}
-
-impl Qualifiers {
-    fn side(self) -> Option<Side> {
-        match (self.host, self.device || self.global) {
-            (true, true) => Some(Side::Both),
-            (true, false) => Some(Side::Host),
-            (false, true) => Some(Side::Device),
+    fn of(qualifiers: Qualifiers) -> Option<Self> {
+        match (qualifiers.host, qualifiers.device || qualifiers.global) {
+            (true, true) => Some(Self::Both),
+            (true, false) => Some(Self::Host),
+            (false, true) => Some(Self::Device),
             (false, false) => None,
         }
     }
@@ -51,115 +41,190 @@ impl Qualifiers {
 /// Where the code at a token runs.
 pub fn side_at<'p>(file: File<'p>, token: Token<'p>) -> Side {
     let Some(item) = token.item() else { return Side::Open };
-    let blocks = token.statement().into_iter().flat_map(|statement| statement.ancestors());
-    let mut lambdas = blocks.filter_map(|statement| match statement.kind() {
-        StatementKind::Lambda | StatementKind::Block => statement.tokens().last()?.partner(),
-        _ => None,
-    });
-    lambdas.find_map(|brace| lambda_side(file, brace)).unwrap_or_else(|| side(file, item))
+    let mut reader = Reader::new(file);
+    reader.side_of_lambda_around(token).unwrap_or_else(|| reader.side(item))
 }
 
 /// Where an item's code runs, apart from its lambdas.
 pub fn side<'p>(file: File<'p>, item: Item<'p>) -> Side {
-    let is_function = matches!(item.kind(), ItemKind::Function | ItemKind::Prototype);
-    let qualified = |item: Item<'p>| qualifiers(file, item.specifiers(), 0).side();
-    let declared = || {
-        let name = item.name().filter(|name| is_function && name.follows("::"))?;
-        symbols::resolve(file, name).iter().find_map(|definition| qualified(definition.item))
-    };
-    if let Some(side) = qualified(item).or_else(declared) {
-        return side;
-    }
-    // An include that cannot be followed may hide the qualifier, but not these.
-    let in_device_lambda = |token: Token<'p>| is_function && is_in_lambda(file, token);
-    let mut device_names =
-        DEVICE_ONLY_NAMES.iter().flat_map(|name| item.tokens().occurrences(name));
-    if device_names.any(|t| !t.is_member() && t.variable().is_none() && !in_device_lambda(t)) {
-        Side::Device
-    } else if !is_function {
-        Side::Open
-    } else if item.specifiers().has("constexpr") {
-        Side::Both
-    } else {
-        Side::Host
-    }
+    Reader::new(file).side(item)
 }
 
 pub fn is_kernel<'p>(file: File<'p>, item: Item<'p>) -> bool {
+    is_function(item) && Reader::new(file).of_item(item).global
+}
+
+fn is_function(item: Item<'_>) -> bool {
     matches!(item.kind(), ItemKind::Function | ItemKind::Prototype)
-        && qualifiers(file, item.specifiers(), 0).global
 }
 
-fn is_in_lambda<'p>(file: File<'p>, token: Token<'p>) -> bool {
-    let around = token.statement().into_iter().flat_map(|statement| statement.ancestors());
-    around
-        .filter_map(|s| s.tokens().last()?.partner())
-        .any(|brace| lambda_side(file, brace).is_some())
+/// Reads qualifiers through macros. What any build's definition gives counts, since a macro is
+/// often empty for a compiler that knows no GPU.
+struct Reader<'p> {
+    file: File<'p>,
+    preprocessor: Preprocessor<'p>,
 }
 
-/// What `[=] __device__ (int i)` or `MY_LAMBDA(int i)` before this brace says.
-fn lambda_side<'p>(file: File<'p>, brace: Token<'p>) -> Option<Side> {
-    let is_suffix =
-        |token: &Token<'_>| token.is_identifier() || matches!(token.text(), "->" | "::");
-    let before =
-        |token: Token<'p>| std::iter::successors(token.previous(), |token| token.previous());
-    let close = before(brace).find(|token| !is_suffix(token)).filter(|token| token.is(")"))?;
-    let words = before(close.partner()?).take_while(|token| token.is_identifier());
-    let (last, first) = (words.clone().next()?, words.last()?);
-    let is_statement = matches!(last.text(), "if" | "for" | "while" | "switch" | "constexpr");
-    (!is_statement).then(|| qualifiers(file, first.through(last), 0).side()).flatten()
-}
+impl<'p> Reader<'p> {
+    fn new(file: File<'p>) -> Self {
+        Self { file, preprocessor: Preprocessor::new(file, Builds::all(file.settings())) }
+    }
 
-fn qualifiers<'p>(file: File<'p>, words: Tokens<'p>, depth: u32) -> Qualifiers {
-    let mut all = Qualifiers::default();
-    for word in words.outside_templates().filter(|token| token.is_identifier()) {
-        let found = match word.text() {
-            "__host__" => Qualifiers { host: true, ..all },
-            "__device__" | "__shared__" | "__constant__" => Qualifiers { device: true, ..all },
-            "__global__" | "__launch_bounds__" => Qualifiers { global: true, ..all },
-            text if depth < MAX_MACRO_DEPTH && may_be_macro(text) => {
-                macro_qualifiers(file, word, depth)
-            }
-            _ => continue,
+    fn side(&mut self, item: Item<'p>) -> Side {
+        if let Some(side) = Side::of(self.of_item(item)).or_else(|| self.declared_side(item)) {
+            return side;
+        }
+        // An include that cannot be followed may hide the qualifier, but not these.
+        let mut device_names =
+            DEVICE_ONLY_NAMES.iter().flat_map(|name| item.tokens().occurrences(name));
+        let is_sign = |name: Token<'p>| {
+            !name.is_member()
+                && name.variable().is_none()
+                && !(is_function(item) && self.side_of_lambda_around(name).is_some())
         };
-        all = all.with(found);
-    }
-    all
-}
-
-fn macro_qualifiers<'p>(file: File<'p>, name: Token<'p>, depth: u32) -> Qualifiers {
-    const LONGEST_BODY: usize = 24;
-    let definitions = symbols::resolve(file, name);
-    let macros = definitions.iter().filter(|d| d.item.kind() == ItemKind::Macro);
-    let bodies = macros.filter_map(|d| d.item.value()).filter(|body| body.len() <= LONGEST_BODY);
-    if !definitions.is_empty() {
-        return bodies
-            .take(4)
-            .fold(Qualifiers::default(), |all, body| all.with(qualifiers(file, body, depth + 1)));
-    }
-    // A library's macro, which we can only judge by its name.
-    let has = |wanted: &[&str]| name.text().split('_').any(|word| wanted.contains(&word));
-    let is_both = has(&["HD", "HOSTDEVICE", "LAMBDA", "FUNCTION"]);
-    Qualifiers {
-        host: is_both || has(&["HOST"]),
-        device: is_both || has(&["DEVICE", "DEV", "DINLINE"]),
-        global: has(&["GLOBAL", "KERNEL"]),
-    }
-}
-
-impl Qualifiers {
-    fn with(self, other: Self) -> Self {
-        Self {
-            host: self.host || other.host,
-            device: self.device || other.device,
-            global: self.global || other.global,
+        if device_names.any(is_sign) {
+            Side::Device
+        } else if !is_function(item) {
+            Side::Open
+        } else if item.specifiers().has("constexpr") {
+            Side::Both
+        } else {
+            Side::Host
         }
     }
+
+    /// What the declaration in its class says of a method that is defined outside it.
+    fn declared_side(&mut self, item: Item<'p>) -> Option<Side> {
+        let name = item.name().filter(|name| is_function(item) && name.follows("::"))?;
+        let declarations = symbols::resolve(self.file, name);
+        declarations.iter().find_map(|declared| Side::of(self.of_item(declared.item)))
+    }
+
+    fn of_item(&mut self, item: Item<'p>) -> Qualifiers {
+        let written = self.of_words(item.specifiers());
+        // In `KERNEL(fill) { ... }` the macro is the whole head.
+        let head = item.name().filter(|_| {
+            item.kind() == ItemKind::Function
+                && item.declaration().is_some_and(|result| result.base_type().is_empty())
+        });
+        head.map_or(written, |name| written.with(self.of_macro(name).unwrap_or_default()))
+    }
+
+    fn of_words(&mut self, words: Tokens<'p>) -> Qualifiers {
+        let words = words.outside_templates().filter(|word| word.is_identifier());
+        words.fold(Qualifiers::NONE, |all, word| {
+            let own = qualifiers::of_keyword(word.text()).or_else(|| self.of_macro(word));
+            all.with(own.unwrap_or_else(|| self.of_unexpanded(word.text())))
+        })
+    }
+
+    /// What an invocation leaves to the declaration or the lambda that follows it.
+    fn of_macro(&mut self, name: Token<'p>) -> Option<Qualifiers> {
+        let expansions = self.expand(name);
+        let each = expansions.iter().map(|expansion| {
+            let words: Vec<_> = expansion.top_level().collect();
+            let last_part = words.rsplit(|word| matches!(word.text(), ";" | "{" | "}")).next();
+            self.of_expanded(last_part.unwrap_or_default().iter().copied())
+        });
+        each.reduce(Qualifiers::with)
+    }
+
+    /// A project may define the compiler's words away for other compilers, so they stay.
+    fn expand(&mut self, name: Token<'p>) -> Vec<Expansion<'p>> {
+        self.preprocessor.expand_keeping(name, |word| qualifiers::of_keyword(word).is_some())
+    }
+
+    fn of_expanded<'t>(&self, words: impl Iterator<Item = &'t ExpandedToken<'p>>) -> Qualifiers
+    where
+        'p: 't,
+    {
+        let each = words.filter(|word| word.is_identifier()).map(|word| {
+            qualifiers::of_keyword(word.text()).unwrap_or_else(|| self.of_unexpanded(word.text()))
+        });
+        each.fold(Qualifiers::NONE, Qualifiers::with)
+    }
+
+    /// A name that the project does not declare may be a library's macro.
+    fn of_unexpanded(&self, name: &str) -> Qualifiers {
+        let guess = qualifiers::of_library_macro(name);
+        let is_foreign = || {
+            (name.starts_with('_') || !name.bytes().any(|byte| byte.is_ascii_lowercase()))
+                && self.file.definitions(name).is_empty()
+        };
+        if guess != Qualifiers::NONE && is_foreign() { guess } else { Qualifiers::NONE }
+    }
+
+    fn side_of_lambda_around(&mut self, token: Token<'p>) -> Option<Side> {
+        let around = token.statement().into_iter().flat_map(Statement::ancestors);
+        let mut blocks =
+            around.filter(|it| matches!(it.kind(), StatementKind::Lambda | StatementKind::Block));
+        blocks.find_map(|block| {
+            let open = block.tokens().last()?.partner()?;
+            self.lambda_side(open).or_else(|| self.side_given_by_macro(block, open, token))
+        })
+    }
+
+    /// What `[=] __device__ (int i)` or `MY_LAMBDA(int i)` before this brace says.
+    fn lambda_side(&mut self, brace: Token<'p>) -> Option<Side> {
+        let is_suffix =
+            |token: &Token<'_>| token.is_identifier() || matches!(token.text(), "->" | "::");
+        let close = before(brace).find(|token| !is_suffix(token)).filter(|token| token.is(")"))?;
+        let words = before(close.partner()?).take_while(|token| token.is_identifier());
+        let (last, first) = (words.clone().next()?, words.last()?);
+        let is_statement = matches!(last.text(), "if" | "for" | "while" | "switch" | "constexpr");
+        (!is_statement).then(|| Side::of(self.of_words(first.through(last)))).flatten()
+    }
+
+    /// The side of the lambda that a macro such as `FOR_ALL(i, n, { ... })` puts a block in.
+    fn side_given_by_macro(
+        &mut self,
+        block: Statement<'p>,
+        open: Token<'p>,
+        token: Token<'p>,
+    ) -> Option<Side> {
+        let (name, marker) = match open.text() {
+            "(" => (open.previous()?, end_of_statement_around(block, token)?),
+            _ if block.kind() == StatementKind::Block => {
+                let (call, _) = open.node()?.as_argument()?;
+                (call.name()?, open)
+            }
+            _ => return None,
+        };
+        let expansions = self.expand(name);
+        let each = expansions.iter().map(|expansion| self.around(marker, expansion));
+        Side::of(each.fold(Qualifiers::NONE, Qualifiers::with))
+    }
+
+    /// The qualifiers of the innermost qualified body around each copy of `marker`.
+    fn around(&self, marker: Token<'p>, expansion: &Expansion<'p>) -> Qualifiers {
+        let (mut all, mut bodies, mut head_start) = (Qualifiers::NONE, Vec::new(), 0);
+        for (at, token) in expansion.tokens.iter().enumerate() {
+            if token.is("{") {
+                let own = self.of_expanded(expansion.tokens[head_start..at].iter());
+                let outer = bodies.last().copied().filter(|_| own == Qualifiers::NONE);
+                bodies.push(outer.unwrap_or(own));
+            }
+            if token.written() == Some(marker) || token.used_at() == Some(marker) {
+                all = all.with(bodies.last().copied().unwrap_or_default());
+            }
+            if token.is("}") {
+                bodies.pop();
+            }
+            if matches!(token.text(), ";" | "{" | "}") {
+                head_start = at + 1;
+            }
+        }
+        all
+    }
 }
 
-fn may_be_macro(word: &str) -> bool {
-    let is_known = matches!(word, "__forceinline__" | "__inline__" | "__noinline__" | "__half");
-    word.len() > 1
-        && !is_known
-        && (word.starts_with('_') || !word.bytes().any(|b| b.is_ascii_lowercase()))
+fn before(token: Token<'_>) -> impl Iterator<Item = Token<'_>> + Clone {
+    std::iter::successors(token.previous(), |token| token.previous())
+}
+
+/// The last token of the statement that holds `token`, among those that a macro's parentheses
+/// hold. The first may be another argument.
+fn end_of_statement_around<'p>(block: Statement<'p>, token: Token<'p>) -> Option<Token<'p>> {
+    let statement = token.statement()?.ancestors().find(|it| it.parent() == Some(block))?;
+    statement.tokens().last()
 }

@@ -224,6 +224,15 @@ impl SourceFile {
         self.directives.all.iter().map(|data| Directive { file: self, data })
     }
 
+    /// Where `name` stands in directives, in order.
+    pub fn occurrences_in_directives<'a>(
+        &'a self,
+        name: &str,
+    ) -> impl DoubleEndedIterator<Item = Token<'a>> + use<'a> {
+        let end = self.directives.all.last().map_or(0, |last| last.tokens.end);
+        self.run(self.code_end..end).occurrences(name)
+    }
+
     pub fn directive_at(&self, offset: u32) -> Option<Directive<'_>> {
         let all = &self.directives.all;
         let data = all.get(all.partition_point(|directive| directive.span.end <= offset))?;
@@ -243,6 +252,13 @@ impl SourceFile {
 }
 
 impl<'a> Token<'a> {
+    /// Whether the compiler proper may get to see the token as it stands: it is outside directives
+    /// or in a macro's body, and is not pasted to another.
+    pub fn is_code(self) -> bool {
+        let is_pasted = self.follows("##") || self.precedes("##");
+        !is_pasted && self.directive().is_none_or(|directive| directive.keyword() == "define")
+    }
+
     /// The directive that the token is part of.
     pub fn directive(self) -> Option<Directive<'a>> {
         let is_code = self.index < self.file.code_end;

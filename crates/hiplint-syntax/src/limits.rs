@@ -43,6 +43,8 @@ impl fmt::Display for Limit {
 
 /// A longer file is not analysed.
 pub const FILE_BYTES: usize = 32 << 20;
+/// A declarator with more pointers, bounds and brackets than this has no known shape.
+pub const DECLARATOR_WORDS: usize = 64;
 
 impl Limit {
     pub const ITEM_BYTES: u32 = 1 << 20;
@@ -70,6 +72,23 @@ pub const INCLUDERS_FOR_SCOPE: usize = 4;
 pub const AMD_INCLUDERS_FOR_ROUTE: usize = 8;
 /// or after this many of any kind.
 pub const INCLUDERS_FOR_ROUTE: usize = 256;
+
+// Macros
+
+/// Where options choose among a macro's definitions, an invocation is expanded this many ways.
+pub const MACRO_VARIANTS: usize = 4;
+/// How many macros may hand an argument on to the one that pastes or launches it.
+pub const MACRO_FORWARDINGS: usize = 16;
+/// After this many invocations have reached [`Limit::Expansion`], a question expands no more.
+pub const FAILED_EXPANSIONS: usize = 8;
+/// How many aliases of a namespace are followed, one after the other or side by side.
+pub const NAMESPACE_ALIASES: usize = 4;
+/// How many macros may stand between a name and the code that uses them.
+pub const MACRO_USERS_DEPTH: u32 = 4;
+/// How many uses of a macro are read to find one that AMD compiles.
+pub const MACRO_USES: usize = 64;
+/// How many macros are read to find the argument that one of them launches.
+pub const LAUNCH_MACROS: u32 = 32;
 
 // Builds
 

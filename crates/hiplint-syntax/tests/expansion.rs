@@ -116,6 +116,15 @@ fn an_invocation_takes_only_the_parentheses_that_its_macros_need() {
 }
 
 #[test]
+fn blocks_in_arguments_can_be_left_empty() {
+    let file = source(&["EACH(x, ...) x __VA_ARGS__"], "EACH(S{1}, [&] { f(a, b); })");
+    let name = file.code().first().unwrap();
+    let expansion = name.expand_around_blocks(&mut |it| macro_named(&file, it)).unwrap();
+    assert_eq!(expansion.to_string(), "S { 1 } [ & ] { }");
+    assert_eq!(expansion.source.len(), file.code().len());
+}
+
+#[test]
 fn growth_and_nesting_end_at_the_limit() {
     let macros =
         ["TWO(x) x x", "ID(x) x", "CAT(x) x ## x", "GROW(x) CAT(x)", "S(x) #x", "X(x) S(x)"];

@@ -71,7 +71,7 @@ fn renumbering(twins: &[ErrorCode]) -> Option<String> {
 
 /// Said only where PyTorch's translator fails a code that HIP has.
 fn torch_gap(cuda: CudaName) -> Option<String> {
-    let fate = name::TorchFate::of(cuda.name);
-    let is_gap = cuda.hip_name().is_some() && !fate.is_translated_throughout();
-    is_gap.then(|| format!("`{}` {fate}.", cuda.name))
+    let resolution = name::TorchFate::of(cuda.name);
+    let is_gap = cuda.hip_name().is_some() && !resolution.is_translated_throughout();
+    is_gap.then(|| format!("`{}` {resolution}.", cuda.name))
 }

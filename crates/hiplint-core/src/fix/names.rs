@@ -3,7 +3,7 @@
 use hiplint_mappings::headers;
 use hiplint_mappings::names::Kind;
 use hiplint_semantic::cuda_names;
-use hiplint_semantic::cuda_names::{Entry, Fate, Symbol, Use};
+use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use};
 use hiplint_syntax::Located;
 use rustc_hash::FxHashSet;
 
@@ -36,10 +36,10 @@ pub fn spell<'p>(file: File<'p>, cuda: &str) -> Option<Spelling> {
         return plainly(symbol.hip()?);
     }
     let is_aliased = || cuda_names::supplies(file, cuda).iter().any(|own| own.presence.on_amd());
-    match cuda_names::fate(file, symbol) {
-        Fate::Fine => plainly(symbol.text),
+    match cuda_names::resolution(file, symbol) {
+        Resolution::Fine => plainly(symbol.text),
         _ if is_aliased() => plainly(symbol.text),
-        Fate::Missing => None,
+        Resolution::Missing => None,
         _ if file.route() == Route::Cuda => plainly(symbol.text),
         _ => Some(Spelling { text: symbol.text, edits: bridge(file, &[symbol])?.edits }),
     }
@@ -68,8 +68,8 @@ pub fn bridge<'p>(file: File<'p>, symbols: &[Symbol<'_>]) -> Option<Bridge> {
     for &symbol in symbols {
         let Entry::Name(name) = symbol.entry else { return None };
         let hip = symbol.hip().filter(|hip| !hip.contains(':'))?;
-        let cuda = match cuda_names::fate(file, symbol) {
-            Fate::Mistranslated(into) => into,
+        let cuda = match cuda_names::resolution(file, symbol) {
+            Resolution::Mistranslated(into) => into,
             _ => name.name,
         };
         let line = match name.kind {
@@ -172,8 +172,12 @@ fn removal(include: Use<'_>) -> Option<Edit> {
     Some(edits::replace((source, lines), ""))
 }
 
-/// Writes HIP's name or header in its place.
+/// Writes HIP's name or header in its place. A pasted name has a place only where the invocation
+/// gives nothing else, since the macro serves other names too.
 pub fn rename(used: Use<'_>) -> Option<Edit> {
+    if let Some(paste) = used.paste {
+        return Some(edits::replace(paste.whole?, used.symbol.hip()?));
+    }
     match (used.symbol.hip()?, used.symbol.is_header()) {
         ("", _) => removal(used),
         (header, true) => Some(edits::replace(used, format!("<{header}>"))),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hiplint_mappings::stand_ins;
 use hiplint_semantic::cuda_names;
-use hiplint_semantic::cuda_names::{Compiled, Fate, Symbol, Use, conditions_around};
+use hiplint_semantic::cuda_names::{Compiled, Resolution, Symbol, Use, conditions_around};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Report};
@@ -27,7 +27,7 @@ fn faulty<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<(Use<'p>, Compiled)> {
 
 /// Whether HIP has the symbol under a name that nothing on the file's route gives it.
 pub(super) fn is_untranslated(file: File<'_>, symbol: Symbol<'_>) -> bool {
-    !matches!(cuda_names::fate(file, symbol), Fate::Fine | Fate::Missing)
+    !matches!(cuda_names::resolution(file, symbol), Resolution::Fine | Resolution::Missing)
 }
 
 /// The severity of a fault in a use, and the words that say when the build fails.
@@ -94,7 +94,7 @@ pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>
     let mut uses = faulty(file, uses);
     // Its author has told the releases apart.
     uses.retain(|&(used, _)| {
-        !matches!(cuda_names::fate(file, used.symbol), Fate::TranslatedFrom(_))
+        !matches!(cuda_names::resolution(file, used.symbol), Resolution::TranslatedFrom(_))
             || !conditions_around(used.token).any(|name| name.text().starts_with("TORCH_VERSION"))
     });
     let mut bridges = Bridges::new(file, uses.iter().map(|&(used, _)| used));
@@ -104,17 +104,33 @@ pub(super) fn report_untranslated<'p>(checker: &mut Checker<'p>, uses: &[Use<'p>
         let mut report = checker.report(severity, used, message);
         let at_least = if used.symbol.needs_a_look() { FixLevel::Unsafe } else { FixLevel::Safe };
         let is_for_amd_alone = !used.presence.on_nvidia();
-        if file.route() == Route::Hip || is_for_amd_alone {
+        if let Some(paste) = used.paste {
+            report.related(paste.operator, "The name is pasted together here");
+        }
+        let can_rename = used.paste.is_none_or(|paste| paste.whole.is_some());
+        if can_rename && (file.route() == Route::Hip || is_for_amd_alone) {
             let level =
                 if is_for_amd_alone { at_least } else { names::rename_level(file).max(at_least) };
             report.fix(level, rename_title(used.symbol), || Some(names::rename(used)));
-        } else if wants_fixes && let Some(fix) = bridges.fix_for(used.symbol, at_least) {
+        } else if wants_fixes
+            && can_bridge(file, used)
+            && let Some(fix) = bridges.fix_for(used.symbol, at_least)
+        {
             report.shared_fix(Some(fix));
         } else if used.symbol.is_header() {
             let title = "Include it for CUDA alone, and HIP's header for AMD";
             report.fix(at_least, title, || Some(names::include_for_both(file, used)));
         }
     }
+}
+
+/// A translator never sees a pasted name, and would rewrite its alias too.
+fn can_bridge(file: File<'_>, used: Use<'_>) -> bool {
+    used.paste.is_none() || !is_translated(file)
+}
+
+fn is_translated(file: File<'_>) -> bool {
+    matches!(file.route(), Route::Torch | Route::Hipify)
 }
 
 pub(super) fn rename_title(symbol: Symbol<'_>) -> String {
@@ -133,16 +149,19 @@ fn describe(file: File<'_>, symbol: Symbol<'_>, compiled: Compiled) -> (Severity
         hip if symbol.is_header() => format!("HIP's is `{hip}`"),
         hip => format!("HIP calls it `{}`", cuda.replacen(symbol.listed(), hip, 1)),
     };
-    let cause = match (cuda_names::fate(file, symbol), file.route()) {
-        (Fate::TranslatedFrom(release), _) => {
+    let cause = match (cuda_names::resolution(file, symbol), file.route()) {
+        (Resolution::TranslatedFrom(release), _) => {
             let oldest = file.project().torch();
             let message = format!(
                 "PyTorch translates `{cuda}` only from {release}, so with PyTorch {oldest} {fails}"
             );
             return (Severity::Warning, message);
         }
-        (Fate::Mistranslated(into), _) => {
+        (Resolution::Mistranslated(into), _) => {
             format!("The translator turns `{cuda}` into `{into}`, which HIP lacks")
+        }
+        _ if symbol.is_hidden && is_translated(file) => {
+            format!("The translator does not see `{cuda}`, which a macro pastes together")
         }
         // The table describes one release of hipify, and the project may use a later one.
         (_, Route::Hipify) => {
@@ -171,7 +190,12 @@ struct Bridges<'p> {
 
 impl<'p> Bridges<'p> {
     fn new(file: File<'p>, uses: impl Iterator<Item = Use<'p>>) -> Self {
-        let mut names: Vec<_> = uses.filter(|u| u.presence.on_nvidia()).map(|u| u.symbol).collect();
+        let needs_one = |used: Use<'p>| match used.paste {
+            Some(paste) if paste.whole.is_none() => can_bridge(file, used),
+            _ => used.presence.on_nvidia() && file.route() != Route::Hip && can_bridge(file, used),
+        };
+        let mut names: Vec<_> =
+            uses.filter(|&used| needs_one(used)).map(|used| used.symbol).collect();
         names.retain(|&name| {
             !name.is_header() && !name.needs_a_look() && !name.listed().contains(':')
         });

@@ -1,7 +1,7 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, names};
 use hiplint_semantic::cuda_names;
-use hiplint_semantic::cuda_names::{Entry, Fate, Symbol, Use, conditions_around};
+use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use, conditions_around};
 use hiplint_syntax::{Token, Variable, VariableKind};
 
 use super::cuda_names::{report_lack, report_missing};
@@ -60,7 +60,7 @@ fn check(checker: &mut Checker<'_>) {
         Availability::Always => false,
         Availability::From(first) => is_too_new(first, oldest),
         Availability::Never => {
-            !symbol.is_error_code() && cuda_names::fate(file, symbol) == Fate::Missing
+            !symbol.is_error_code() && cuda_names::resolution(file, symbol) == Resolution::Missing
         }
     });
     let (mut missing, mut newer): (Vec<_>, Vec<_>) =
@@ -125,7 +125,7 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
         else {
             continue;
         };
-        let symbol = Symbol { text, entry: Entry::Name(name) };
+        let symbol = Symbol::new(text, Entry::Name(name));
         uses.extend(cuda_names::uses_of(file, symbol));
     }
     for (include, _) in file.includes().filter(|(_, own)| own.is_none()) {
@@ -135,9 +135,9 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
         };
         let token =
             file.syntax().directive_at(include.name.start).and_then(|line| line.operands().first());
-        let symbol = Symbol { text, entry: Entry::Header(header) };
+        let symbol = Symbol::new(text, Entry::Header(header));
         let token = token.filter(|_| header.since.is_some_and(|at| is_too_new(at, oldest)));
-        uses.extend(token.map(|token| Use { symbol, token, presence: file.presence(token) }));
+        uses.extend(token.and_then(|token| cuda_names::use_at(file, symbol, token)));
     }
     uses
 }

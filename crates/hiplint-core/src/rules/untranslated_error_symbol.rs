@@ -1,5 +1,5 @@
 use hiplint_semantic::cuda_names;
-use hiplint_semantic::cuda_names::Fate;
+use hiplint_semantic::cuda_names::Resolution;
 
 use super::cuda_names::{rename_title, report_missing, report_untranslated};
 use super::{Checker, declare_rule};
@@ -52,7 +52,7 @@ declare_rule! {
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let uses = cuda_names::cuda_uses(file, &|symbol| {
-        symbol.is_error_code() && cuda_names::fate(file, symbol) != Fate::Fine
+        symbol.is_error_code() && cuda_names::resolution(file, symbol) != Resolution::Fine
     });
     let (missing, renamed): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|used| used.symbol.hip().is_none());

@@ -2,15 +2,12 @@
 
 use hiplint_mappings::{Library, platform};
 use hiplint_project::{Builds, Certainty, File, Route};
-use hiplint_syntax::{Branch, Item, ItemKind, Located, Span, Token};
+use hiplint_syntax::{Branch, ExpandedToken, Item, Located, Span, Token, limits};
 use rustc_hash::FxHashMap;
 
 use super::Use;
-use super::uses::is_code;
+use crate::expansion::Preprocessor;
 use crate::{symbols, uses};
-
-const MAX_MACRO_DEPTH: u32 = 4;
-const MAX_EXPANSIONS_READ: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compiled {
@@ -41,13 +38,13 @@ pub fn compiled_on_amd<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<(Use<'p>, Co
     let mut macros = FxHashMap::default();
     let judged = live.into_iter().zip(dropped).filter(|(_, dropped)| !dropped);
     judged
-        .map(|(used, _)| (used, compiled(file, used.token, MAX_MACRO_DEPTH, &mut macros)))
+        .map(|(used, _)| (used, compiled(file, used.token, limits::MACRO_USERS_DEPTH, &mut macros)))
         .filter(|&(_, compiled)| compiled != Compiled::Never)
         .collect()
 }
 
 pub fn is_compiled_on_amd<'p>(file: File<'p>, token: Token<'p>) -> Compiled {
-    compiled(file, token, MAX_MACRO_DEPTH, &mut FxHashMap::default())
+    compiled(file, token, limits::MACRO_USERS_DEPTH, &mut FxHashMap::default())
 }
 
 /// Whether the name compiles though the file sees no definition: it is an opaque struct that
@@ -92,7 +89,7 @@ fn compiled<'p>(
     macros.insert(item, Compiled::Never);
     let mut expanded = None;
     for expansion in
-        symbols::references(file, item).filter(|&t| is_code(t)).take(MAX_EXPANSIONS_READ)
+        symbols::references(file, item).filter(|t| t.is_code()).take(limits::MACRO_USES)
     {
         let there = compiled(file.of(expansion), expansion, depth - 1, macros);
         expanded = expanded.max(Some(there));
@@ -101,8 +98,8 @@ fn compiled<'p>(
         }
     }
     if expanded <= Some(Compiled::Never) {
-        let pasted = uses::uses_once_pasted(file, item).filter(|&t| is_code(t));
-        for expansion in pasted.take(MAX_EXPANSIONS_READ) {
+        let pasted = uses::uses_once_pasted(file, item).filter(|t| t.is_code());
+        for expansion in pasted.take(limits::MACRO_USES) {
             // That the header is pasted is inferred, so it can clear a macro but prove no fault.
             let there = compiled(file.of(expansion), expansion, depth - 1, macros);
             expanded = expanded.max(Some(there.min(Compiled::OnceExpanded)));
@@ -113,46 +110,48 @@ fn compiled<'p>(
     here.min(expanded)
 }
 
-/// For each use, whether it is in an argument that a macro such as `HIP_OR_CUDA(a, b)` drops.
+/// For each use, whether it is in an argument that a macro leaves out, only quotes, or pastes to
+/// something, whichever of its definitions AMD takes.
 fn dropped_arguments<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<bool> {
     let mut dropped = vec![false; uses.len()];
     let within = |span: Span| {
         let before = |offset| uses.partition_point(|used| used.token.span().start < offset);
         before(span.start)..before(span.end)
     };
-    for name in file.syntax().names().take_while(|_| !uses.is_empty()) {
-        let calls = file.syntax().occurrences(name).filter_map(Token::parenthesized);
-        let mut calls = calls.filter(|list| !within(list.span()).is_empty()).peekable();
-        if calls.peek().is_none() {
+    let mut preprocessor = Preprocessor::new(file, Builds::AMD);
+    let names = file.syntax().names().take_while(|_| !uses.is_empty());
+    for call in names.flat_map(|name| file.syntax().occurrences(name)) {
+        let Some(list) = call.parenthesized().filter(|_| !call.follows("define")) else { continue };
+        let given = within(list.span());
+        let expansions =
+            if given.is_empty() { Vec::new() } else { preprocessor.expand_around_blocks(call) };
+        if expansions.is_empty() {
             continue;
         }
-        let mut macros = file.definitions(name);
-        macros.retain(|own| own.item.kind() == ItemKind::Macro && own.presence.on_amd());
-        for list in calls.filter(|_| !macros.is_empty()) {
-            for (position, argument) in list.macro_arguments().into_iter().enumerate() {
-                if macros.iter().all(|own| drops(own.item, position)) {
-                    dropped[within(argument.span())].fill(true);
-                }
+        let mut is_kept = vec![false; given.len()];
+        for token in expansions.iter().flat_map(|expansion| &expansion.tokens) {
+            let Some(source) = trace(token).filter(|&source| list.contains(source)) else {
+                continue;
+            };
+            // A block is left empty, and stands for all that is in it.
+            let span = source.partner().filter(|_| source.is("{")).unwrap_or(source).span();
+            for at in within(source.span().join(span)).filter(|at| given.contains(at)) {
+                is_kept[at - given.start] |= !token.is_pasted() || uses[at].paste.is_some();
             }
+        }
+        for (at, is_kept) in given.zip(is_kept) {
+            dropped[at] |= !is_kept;
         }
     }
     dropped
 }
 
-/// Whether a macro leaves this argument out, or only quotes it or pastes it to something.
-fn drops(definition: Item<'_>, position: usize) -> bool {
-    let Some((list, body)) = definition.parameter_list().zip(definition.value()) else {
-        return false;
-    };
-    let parameters = list.macro_arguments();
-    let parameter = parameters.get(position).or(parameters.last()).and_then(|p| p.first());
-    parameter.is_some_and(|parameter| {
-        let name = if parameter.is("...") { "__VA_ARGS__" } else { parameter.text() };
-        let is_pasted = |token: Token<'_>| {
-            token.precedes("##") || token.previous().is_some_and(|t| t.is("##") && !t.follows(","))
-        };
-        body.occurrences(name).all(|token| token.follows("#") || is_pasted(token))
-    })
+/// The token of the source that an expanded one goes back to.
+fn trace<'p>(token: &ExpandedToken<'p>) -> Option<Token<'p>> {
+    let used_at = token.used_at()?;
+    let arguments = used_at.parenthesized();
+    let mut pieces = token.pieces().iter().copied();
+    pieces.find(|&piece| arguments.is_some_and(|list| list.contains(piece))).or(Some(used_at))
 }
 
 /// Whether a test of the name itself guards the use, or an option for one of NVIDIA's libraries.

@@ -4,10 +4,11 @@
 //! |---|---|
 //! | Which of the vendor's names and headers does the file use, and where? | [`cuda_uses`] |
 //! | Which of those uses does AMD's compiler get to see? | [`compiled_on_amd`] |
-//! | What becomes of one on this file's route? | [`fate`], [`name_on_amd`] |
+//! | What becomes of one on this file's route? | [`resolution`], [`name_on_amd`] |
 
-mod fate;
 mod liveness;
+mod pasted;
+mod resolution;
 mod scoped;
 mod uses;
 
@@ -17,8 +18,9 @@ use hiplint_mappings::{Availability, Library, Version, errors};
 use hiplint_project::Presence;
 use hiplint_syntax::{Located, SourceFile, Span, Token};
 
-pub use self::fate::{Fate, fate, name_on_amd};
 pub use self::liveness::{Compiled, compiled_on_amd, conditions_around, is_compiled_on_amd};
+pub use self::pasted::Paste;
+pub use self::resolution::{Resolution, name_on_amd, resolution};
 pub use self::uses::{cuda_uses, supplies, use_at, uses_of};
 
 /// A name or a header of CUDA or one of its libraries.
@@ -27,6 +29,8 @@ pub struct Symbol<'p> {
     /// As a translator meets it: `cudaMalloc`, `cub::Sum`, `cuda_fp16.h`.
     pub text: &'p str,
     pub entry: Entry,
+    /// `##` makes it of pieces that no translator knows.
+    pub is_hidden: bool,
 }
 
 /// A symbol's row in the tables. A member of a namespace that HIP renames has the namespace's.
@@ -104,6 +108,10 @@ impl Symbol<'_> {
 }
 
 impl<'p> Symbol<'p> {
+    pub fn new(text: &'p str, entry: Entry) -> Self {
+        Self { text, entry, is_hidden: false }
+    }
+
     /// The part of it that a map entry replaces.
     pub fn renamed_part(self) -> &'p str {
         if self.is_header() { self.text } else { self.listed() }
@@ -119,7 +127,7 @@ impl<'p> Symbol<'p> {
 
 impl From<CudaName> for Symbol<'static> {
     fn from(name: CudaName) -> Self {
-        Self { text: name.name, entry: Entry::Name(name) }
+        Self::new(name.name, Entry::Name(name))
     }
 }
 
@@ -127,9 +135,11 @@ impl From<CudaName> for Symbol<'static> {
 #[derive(Debug, Clone, Copy)]
 pub struct Use<'p> {
     pub symbol: Symbol<'p>,
-    /// The name that a rename replaces, or a header's name with its quotes or angle brackets.
+    /// The name that a rename replaces, or a header's name with its quotes or angle brackets. For
+    /// a pasted name, its first piece among the invocation's arguments.
     pub token: Token<'p>,
     pub presence: Presence,
+    pub paste: Option<Paste<'p>>,
 }
 
 impl<'p> Located<'p> for Use<'p> {

@@ -3,26 +3,23 @@
 use hiplint_mappings::Counterpart;
 use hiplint_mappings::names::{self, CudaName, Kind};
 use hiplint_project::{Definition, File};
-use hiplint_syntax::{ItemKind, Token};
+use hiplint_syntax::{Item, ItemKind, Token, limits};
 
-use super::uses::{is_code, is_global, share_amd_build};
+use super::uses::{is_global, share_amd_build};
 use super::{Entry, Symbol, Use};
 use crate::cuda_names::uses;
-
-/// The outermost namespaces that HIP renames or lacks.
-const NAMESPACES: [&str; 2] = ["cub", "nvcuda"];
 
 pub(super) fn add_uses_of_namespaces<'p>(
     file: File<'p>,
     wanted: &dyn Fn(Symbol<'p>) -> bool,
     uses: &mut Vec<Use<'p>>,
 ) {
-    for namespace in NAMESPACES.into_iter().filter_map(names::namespace) {
+    for namespace in names::changed_namespaces() {
         let mut own = None;
         for token in file.syntax().occurrences(namespace.name).filter(|&t| is_namespace(t)) {
             let member = member_of(token);
             let text = token.through(member.unwrap_or(token)).text();
-            let symbol = Symbol { text, entry: Entry::Name(namespace) };
+            let symbol = Symbol::new(text, Entry::Name(namespace));
             // Its members are reported one by one.
             let is_on_the_way = namespace.hip == Counterpart::Missing && member.is_some();
             let used =
@@ -35,14 +32,15 @@ pub(super) fn add_uses_of_namespaces<'p>(
     }
 }
 
-/// The project's aliases of this name, and its own namespaces. One that NVIDIA compiles too
-/// only adds to the vendor's, unless the library itself is in the project.
+/// The project's aliases of this name, and its own namespaces. One that NVIDIA compiles too,
+/// or that HIP has, only adds to the vendor's, unless the library itself is in the project.
 fn own_namespaces<'p>(file: File<'p>, name: &str) -> Vec<Definition<'p>> {
     let is_own = |own: &Definition<'p>| match own.item.kind() {
         ItemKind::Macro | ItemKind::Alias | ItemKind::Type => true,
         ItemKind::Namespace => {
             let is_library = file.of(own.item).folder().split('/').any(|part| part == name);
-            is_library || own.item.owner().is_some() || !own.presence.on_nvidia()
+            let is_in_hip = names::namespace(name).is_some_and(|it| it.hip == Counterpart::Same);
+            is_library || own.item.owner().is_some() || !(own.presence.on_nvidia() || is_in_hip)
         }
         _ => false,
     };
@@ -56,13 +54,13 @@ pub(super) fn add_uses_of_member<'p>(file: File<'p>, member: CudaName, uses: &mu
         return;
     }
     let is_in_type = names::namespace(scope).is_none() && !scope.starts_with("thrust");
-    let mut scopes: Vec<(&str, bool)> = Vec::new();
-    for token in file.syntax().occurrences(name).filter(|&token| is_code(token)) {
+    let (mut scopes, mut supplied): (Vec<(&str, bool)>, _) = (Vec::new(), None);
+    for token in file.syntax().occurrences(name).filter(|token| token.is_code()) {
         let is_vendors = match token.qualifier() {
             _ if is_in_type => is_member_of_type(file, token, member.kind, scope),
             Some(word) => match scopes.iter().find(|(own, _)| word.is(own)) {
                 Some(&(_, known)) => known,
-                None => scopes.push_mut((word.text(), means_namespace(file, word, scope))).1,
+                None => scopes.push_mut((word.text(), means_namespace(file, word, scope, 0))).1,
             },
             None => member.kind == Kind::Function && is_brought_in(file, token, scope),
         };
@@ -70,13 +68,48 @@ pub(super) fn add_uses_of_member<'p>(file: File<'p>, member: CudaName, uses: &mu
             && member.kind == Kind::Namespace
             && member_of(token).is_some();
         if is_vendors && !is_on_the_way {
-            uses.extend(uses::use_at(file, member.into(), token));
+            uses.extend(uses::use_at(file, member.into(), token).filter(|used| {
+                let own = supplied.get_or_insert_with(|| additions(file, scope, name));
+                !own.iter().any(|own| share_amd_build(own.presence, used.presence))
+            }));
         }
     }
 }
 
-/// Whether `word` names the vendor's namespace `scope` on AMD, itself or as an alias.
-fn means_namespace<'p>(file: File<'p>, word: Token<'p>, scope: &str) -> bool {
+/// Where the project gives the vendor's namespace `scope` a member `name`: by declaring it, with a
+/// `using`, or as a macro.
+fn additions<'p>(file: File<'p>, scope: &str, name: &str) -> Vec<Definition<'p>> {
+    let adds = |item: &Item<'p>| match item.name() {
+        // A specialization needs the vendor's template.
+        Some(own) => own.is(name) && !own.precedes("<"),
+        None => {
+            let words = item.tokens();
+            words.has("using")
+                && (words.has("namespace") || words.last().is_some_and(|it| it.is(name)))
+        }
+    };
+    let mut found = file.definitions(name).into_vec();
+    found.retain(|own| own.item.kind() == ItemKind::Macro);
+    let mut opened = file.definitions(scope.rsplit("::").next().unwrap_or(scope));
+    opened.retain(|own| own.item.kind() == ItemKind::Namespace);
+    for Definition { item: namespace, presence } in opened {
+        let is_inside = |item: &Item<'p>| {
+            std::iter::successors(item.owner(), |owner| owner.owner()).any(|it| it == namespace)
+        };
+        let is_member = |item: &Item<'p>| {
+            item.owner().is_some_and(|it| it == namespace || it.tokens().has("inline"))
+        };
+        let later = file.of(namespace).syntax().items().skip(namespace.index() + 1);
+        let members = later.take_while(is_inside).filter(is_member).filter(adds);
+        found.extend(
+            members.map(|item| Definition { item, presence: presence.and(file.presence(item)) }),
+        );
+    }
+    found
+}
+
+/// Whether `word` names the vendor's namespace `scope` on AMD, itself or through aliases.
+fn means_namespace<'p>(file: File<'p>, word: Token<'p>, scope: &str, depth: usize) -> bool {
     let (first, last) = (scope.split("::").next(), scope.rsplit("::").next().unwrap_or(scope));
     let on_amd = |own: &Definition<'p>| own.presence.on_amd();
     if word.is(last) {
@@ -85,11 +118,19 @@ fn means_namespace<'p>(file: File<'p>, word: Token<'p>, scope: &str) -> bool {
         let is_outer_in_sight = || first.is_some_and(|first| sees_word(file, first));
         return own.filter(on_amd).all(|own| is_vendors(&own)) && is_outer_in_sight();
     }
-    let mut local = file.syntax().occurrences(word.text()).filter(|t| t.follows("namespace"));
-    let aliases = || file.definitions(word.text()).into_iter().filter(on_amd);
-    let is_it = |token: Option<Token<'_>>| token.is_some_and(|token| token.is(last));
-    local.any(|alias| is_it(alias.next().and_then(Token::next)) && file.presence(alias).on_amd())
-        || aliases().any(|own| is_it(own.item.value().and_then(|value| value.last())))
+    // An alias in a function is no item.
+    let local = file.syntax().occurrences(word.text()).filter(|&name| {
+        name.follows("namespace") && name.precedes("=") && file.presence(name).on_amd()
+    });
+    let local = local.filter_map(|name| name.variable()?.initializer()?.tokens().last());
+    let aliases = file.definitions(word.text()).into_iter().filter(on_amd);
+    let aliases =
+        aliases.filter(|own| matches!(own.item.kind(), ItemKind::Alias | ItemKind::Macro));
+    let targets = local.chain(aliases.filter_map(|own| own.item.value()?.last()));
+    depth < limits::NAMESPACE_ALIASES
+        && targets
+            .take(limits::NAMESPACE_ALIASES)
+            .any(|target| means_namespace(file, target, scope, depth + 1))
 }
 
 fn sees_word<'p>(file: File<'p>, word: &str) -> bool {
@@ -101,9 +142,14 @@ fn sees_word<'p>(file: File<'p>, word: &str) -> bool {
 
 /// Whether an unqualified call goes to the namespace, by way of `using namespace`.
 fn is_brought_in<'p>(file: File<'p>, call: Token<'p>, scope: &str) -> bool {
-    let is_used = |token: Token<'_>| token.follows("namespace") && token.precedes(";");
+    let last_word = |using: Token<'p>| {
+        let words = std::iter::successors(using.next()?.next(), |word| word.next());
+        words.take_while(|word| word.is_identifier() || word.is("::")).last()
+    };
+    let directives = file.syntax().occurrences("using").filter(|word| word.precedes("namespace"));
+    let mut used = directives.filter(|&using| file.presence(using).on_amd()).filter_map(last_word);
     (call.precedes("(") && is_global(call) && !call.follows("::"))
-        && file.syntax().occurrences(scope).any(is_used)
+        && used.any(|word| means_namespace(file, word, scope, 0))
         && call.variable().is_none()
         && file.definitions(call.text()).is_empty()
 }
@@ -120,7 +166,9 @@ fn is_member_of_type<'p>(file: File<'p>, token: Token<'p>, kind: Kind, owner: &s
     let object = token.previous().and_then(Token::previous).and_then(Token::variable);
     object.is_some_and(|object| {
         let maker = format!("this_{}", owner.trim_end_matches("_group"));
-        object.ty().has(owner) || object.initializer().is_some_and(|i| i.tokens().has(&maker))
+        let made_by = || object.initializer()?.root()?.as_call()?.name();
+        object.declaration().is_some_and(|declared| declared.has_type(owner))
+            || made_by().is_some_and(|function| function.is(&maker))
     })
 }
 
@@ -132,5 +180,5 @@ fn is_namespace(token: Token<'_>) -> bool {
     let is_aliased = token.precedes(";")
         && token.previous().and_then(Token::previous).is_some_and(|name| name.follows("namespace"));
     let is_opened = token.follows("namespace") && !token.precedes("=");
-    (token.precedes("::") || is_opened || is_aliased) && is_code(token) && is_global(token)
+    (token.precedes("::") || is_opened || is_aliased) && token.is_code() && is_global(token)
 }

@@ -6,7 +6,7 @@ use hiplint_project::{Build, Builds, Definition, Definitions, File, Presence};
 use hiplint_syntax::{ItemKind, Token};
 
 use super::{Entry, Symbol, Use};
-use crate::cuda_names::scoped;
+use crate::cuda_names::{pasted, scoped};
 use crate::symbols;
 
 /// Words after which a name is used, not declared.
@@ -30,6 +30,7 @@ pub fn cuda_uses<'p>(file: File<'p>, wanted: &dyn Fn(Symbol<'p>) -> bool) -> Vec
         }
     }
     scoped::add_uses_of_namespaces(file, wanted, &mut uses);
+    pasted::add_uses(file, wanted, &mut uses);
     add_includes(file, wanted, &mut uses);
     uses.sort_by_key(|used| used.token.span());
     uses
@@ -38,7 +39,7 @@ pub fn cuda_uses<'p>(file: File<'p>, wanted: &dyn Fn(Symbol<'p>) -> bool) -> Vec
 fn add_includes<'p>(file: File<'p>, wanted: &dyn Fn(Symbol<'p>) -> bool, uses: &mut Vec<Use<'p>>) {
     for (include, _) in file.includes().filter(|(_, own)| own.is_none()) {
         let text = file.header_name(include);
-        let symbol = headers::cuda(text).map(|h| Symbol { text, entry: Entry::Header(h) });
+        let symbol = headers::cuda(text).map(|h| Symbol::new(text, Entry::Header(h)));
         let token = || file.syntax().directive_at(include.name.start)?.operands().first();
         if let Some(symbol) = symbol.filter(|&symbol| wanted(symbol)) {
             uses.extend(token().and_then(|token| use_at(file, symbol, token)));
@@ -46,7 +47,7 @@ fn add_includes<'p>(file: File<'p>, wanted: &dyn Fn(Symbol<'p>) -> bool, uses: &
     }
 }
 
-/// As [`Self::cuda_uses`], for one name that has no scope.
+/// As [`cuda_uses`], for one name that has no scope.
 pub fn uses_of<'p>(file: File<'p>, symbol: Symbol<'p>) -> Vec<Use<'p>> {
     let Entry::Name(name) = symbol.entry else { return Vec::new() };
     let occurrences = || file.syntax().occurrences(symbol.text);
@@ -54,13 +55,11 @@ pub fn uses_of<'p>(file: File<'p>, symbol: Symbol<'p>) -> Vec<Use<'p>> {
     let needs_call =
         name.kind == Kind::Function && name.library == Library::Device && !name.name.contains('_');
     let mut found = occurrences()
-        .filter(|&token| is_code(token) && is_global(token) && !is_function_pointer(token))
+        .filter(|&token| token.is_code() && is_global(token) && !is_function_pointer(token))
         .filter(|token| !needs_call || token.precedes("("))
         .filter_map(|token| use_at(file, symbol, token))
         .peekable();
-    if found.peek().is_none()
-        || file.build_definition(symbol.text).is_some_and(|own| own.amd.is_possible())
-    {
+    if found.peek().is_none() || is_set_by_build(file, symbol.text) {
         return Vec::new();
     }
     let own = supplies(file, symbol.text);
@@ -73,9 +72,18 @@ pub fn uses_of<'p>(file: File<'p>, symbol: Symbol<'p>) -> Vec<Use<'p>> {
     vendors.collect()
 }
 
+pub(super) fn is_set_by_build(file: File<'_>, name: &str) -> bool {
+    file.build_definition(name).is_some_and(|own| own.amd.is_possible())
+}
+
 pub fn use_at<'p>(file: File<'p>, symbol: Symbol<'p>, token: Token<'p>) -> Option<Use<'p>> {
     let presence = file.presence(token);
-    (presence.on_amd() || presence.is_dropped()).then_some(Use { symbol, token, presence })
+    (presence.on_amd() || presence.is_dropped()).then_some(Use {
+        symbol,
+        token,
+        presence,
+        paste: None,
+    })
 }
 
 /// The project's declarations that give `name` a meaning without the vendor's headers.
@@ -112,12 +120,6 @@ fn is_own<'p>(file: File<'p>, used: Use<'p>, own: &Definitions<'p>) -> bool {
 pub(super) fn share_amd_build(declaration: Presence, used: Presence) -> bool {
     let builds = if used.on_amd() { Builds::AMD } else { Build::AmdUnguarded.into() };
     (declaration.may & used.may).meets(builds)
-}
-
-/// Whether the compiler proper gets to see the token as it stands.
-pub(super) fn is_code(token: Token<'_>) -> bool {
-    let is_pasted = token.follows("##") || token.precedes("##");
-    !is_pasted && token.directive().is_none_or(|directive| directive.keyword() == "define")
 }
 
 /// Whether the name is looked up outside the project's classes and namespaces.

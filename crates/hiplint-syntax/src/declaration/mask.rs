@@ -4,10 +4,7 @@
 //! Bounds and initializers are clauses with trees of their own, and become one word each.
 
 use super::scan::{is_attribute, is_builtin_type, is_spelled_as_macro, nested_name};
-use crate::{Token, Tokens};
-
-/// Longer declarators than this are not read.
-const MOST_WORDS: usize = 64;
+use crate::{Token, Tokens, limits};
 
 /// A word of the masked text, and the tokens that it stands for.
 pub(super) struct Word<'a> {
@@ -104,7 +101,7 @@ pub(super) fn declarator<'a>(
         if !text.is_empty() {
             words.push(Word { text, tokens });
         }
-        if words.len() > MOST_WORDS {
+        if words.len() > limits::DECLARATOR_WORDS {
             return None;
         }
         rest = rest.after(end);

@@ -57,7 +57,23 @@ impl<'a> Token<'a> {
     /// Expands the invocation that starts at this name, with as many of the parentheses after it
     /// as the macros take. A name that is no macro expands to itself.
     pub fn expand(self, lookup: &mut MacroLookup<'_, 'a>) -> Result<Expansion<'a>, Limit> {
-        let mut input = Input::starting_at(self);
+        self.expand_from(Input::starting_at(self, false), lookup)
+    }
+
+    /// As [`Self::expand`], but of braces in the arguments that hold statements, only the braces
+    /// themselves are taken.
+    pub fn expand_around_blocks(
+        self,
+        lookup: &mut MacroLookup<'_, 'a>,
+    ) -> Result<Expansion<'a>, Limit> {
+        self.expand_from(Input::starting_at(self, true), lookup)
+    }
+
+    fn expand_from(
+        self,
+        mut input: Input<'a>,
+        lookup: &mut MacroLookup<'_, 'a>,
+    ) -> Result<Expansion<'a>, Limit> {
         let tokens = Expander::new(lookup).rescan(&mut input)?;
         let source = self.through(input.last_read().unwrap_or(self));
         Ok(Expansion { source, tokens: tokens.into_iter().map(|it| it.token).collect() })

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::substitute::{Invocation, Parameters};
 use super::{ExpandedToken, MacroLookup, Origin};
+use crate::body::holds_statements;
 use crate::{Item, Limit, Token, Tokens};
 
 /// The macros that a token came out of, and that it therefore cannot invoke.
@@ -50,20 +51,22 @@ impl<'a> Pending<'a> {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Input<'a> {
     /// The next token is the last.
     stack: Vec<Pending<'a>>,
     /// The last token taken from the source, if arguments may come from the source after it.
     last_read: Option<Token<'a>>,
+    skips_blocks: bool,
 }
 
 impl<'a> Input<'a> {
     pub(super) fn of(tokens: Tokens<'a>) -> Self {
-        Self { stack: tokens.iter().rev().map(Pending::from_source).collect(), last_read: None }
+        Self { stack: tokens.iter().rev().map(Pending::from_source).collect(), ..Self::default() }
     }
 
-    pub(super) fn starting_at(name: Token<'a>) -> Self {
-        Self { stack: vec![Pending::from_source(name)], last_read: Some(name) }
+    pub(super) fn starting_at(name: Token<'a>, skips_blocks: bool) -> Self {
+        Self { stack: vec![Pending::from_source(name)], last_read: Some(name), skips_blocks }
     }
 
     pub(super) fn last_read(&self) -> Option<Token<'a>> {
@@ -73,7 +76,12 @@ impl<'a> Input<'a> {
     /// How many tokens the parentheses that come next have, themselves included. They are read
     /// from the source as far as the stack lacks them.
     fn parentheses(&mut self, budget: &mut Budget) -> Result<Option<usize>, Limit> {
-        let unread = std::iter::successors(self.last_read, |token| token.next()).skip(1);
+        let skips_blocks = self.skips_blocks;
+        let after = move |&token: &Token<'a>| {
+            let is_skipped = skips_blocks && token.is("{") && holds_statements(token);
+            if is_skipped { token.partner() } else { token.next() }
+        };
+        let unread = std::iter::successors(self.last_read, after).skip(1);
         let stacked = self.stack.iter().rev().map(|pending| pending.token.text());
         let mut texts = stacked.chain(unread.clone().map(|token| token.text()));
         if texts.next() != Some("(") {
@@ -141,7 +149,8 @@ impl<'e, 'f, 'a> Expander<'e, 'f, 'a> {
         if self.depth >= Limit::EXPANSION_DEPTH {
             return Err(Limit::Expansion);
         }
-        let mut input = Input { stack: argument.iter().rev().cloned().collect(), last_read: None };
+        let mut input =
+            Input { stack: argument.iter().rev().cloned().collect(), ..Input::default() };
         self.depth += 1;
         let expanded = self.rescan(&mut input);
         self.depth -= 1;

@@ -1,0 +1,103 @@
+//! Finds the macros that are worth expanding, from the text of their definitions alone.
+
+use std::sync::OnceLock;
+
+use hiplint_mappings::qualifiers::HIP_LAUNCH;
+use hiplint_project::{File, NameHash};
+use hiplint_syntax::{Span, limits};
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
+/// Something that a macro does with its arguments.
+#[derive(Debug, Clone, Copy)]
+pub enum Effect {
+    Paste,
+    Launch,
+}
+
+/// What one file's macros do. A macro is known by the span of its name.
+#[derive(Default)]
+struct Index {
+    /// By [`Effect`], the macros that have it themselves.
+    direct: [Vec<Span>; 2],
+    /// Each name that a macro may hand arguments to, and that macro.
+    calls: Vec<(NameHash, Span)>,
+}
+
+/// The names in `file` that may be macros with this effect, their own or that of a macro which
+/// they hand their arguments to. Some may turn out not to be.
+pub fn macros_with(file: File<'_>, effect: Effect) -> Vec<&str> {
+    let (mut names, mut hashes) = (Vec::new(), FxHashSet::default());
+    if let Effect::Launch = effect {
+        names.push(HIP_LAUNCH);
+    }
+    let indices: Vec<_> = file.scope().map(|(header, _)| (header, index(header))).collect();
+    for &(header, index) in &indices {
+        names.extend(index.direct[effect as usize].iter().map(|&name| &header.text()[name]));
+    }
+    let mut followed = 0;
+    for _ in 0..limits::MACRO_FORWARDINGS {
+        let callees: FxHashSet<_> = (names[followed..].iter().map(|name| NameHash::of(name)))
+            .filter(|&hash| hashes.insert(hash))
+            .collect();
+        if callees.is_empty() {
+            break;
+        }
+        followed = names.len();
+        for &(header, index) in &indices {
+            let callers = index.calls.iter().filter(|(callee, _)| callees.contains(callee));
+            names.extend(callers.map(|&(_, name)| &header.text()[name]));
+        }
+    }
+    names.retain(|name| file.syntax().mentions(name));
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn index(file: File<'_>) -> &Index {
+    file.text_table::<OnceLock<Index>>().get_or_init(|| {
+        let mut index = Index::default();
+        for &name in &file.skim().defined {
+            index.add(name, logical_line(&file.text()[name.end as usize..]));
+        }
+        index
+    })
+}
+
+impl Index {
+    /// `rest` is what follows the macro's name.
+    fn add(&mut self, name: Span, rest: &str) {
+        // `, ##__VA_ARGS__` joins nothing.
+        let joins = |at: usize| !rest[..at].trim_end().ends_with(',');
+        if rest.contains('#') && memmem::find_iter(rest.as_bytes(), b"##").any(joins) {
+            self.direct[Effect::Paste as usize].push(name);
+        }
+        let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        if !rest.starts_with('(') {
+            // Only an alias takes arguments without having parameters.
+            let body = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\\');
+            let (word, after) = body.split_at(body.find(|c| !is_in_word(c)).unwrap_or(body.len()));
+            if word.starts_with(|c: char| !c.is_ascii_digit()) && !after.starts_with('(') {
+                self.calls.push((NameHash::of(word), name));
+            }
+            return;
+        }
+        if rest.contains("<<") {
+            self.direct[Effect::Launch as usize].push(name);
+        }
+        for before in rest.split('(').map(|part| part.trim_end_matches([' ', '\t'])) {
+            let word = &before[before.trim_end_matches(is_in_word).len()..];
+            if !word.is_empty() {
+                self.calls.push((NameHash::of(word), name));
+            }
+        }
+    }
+}
+
+/// The text up to the first line end that no backslash continues.
+fn logical_line(text: &str) -> &str {
+    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes());
+    let is_last = |&end: &usize| !text[..end].trim_end_matches([' ', '\t', '\r']).ends_with('\\');
+    &text[..ends.find(is_last).unwrap_or(text.len())]
+}
