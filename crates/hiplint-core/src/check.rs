@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
+use std::thread;
 
 use hiplint_project::threads;
 use rustc_hash::FxHashSet;
@@ -9,8 +10,8 @@ use rustc_hash::FxHashSet;
 use crate::port::warps;
 use crate::rules::{self, Checker, not_analyzed};
 use crate::{
-    File, FileKind, FilePath, Finding, FixLevel, Location, Project, Related, Route, Rule, Span,
-    certainty, suppression,
+    File, FileKind, FilePath, Finding, FixLevel, Location, Memory, Project, Related, Route, Rule,
+    Span, certainty, suppression,
 };
 
 /// Up to this many sources, a fix that has to read the whole project costs no more than the check.
@@ -66,39 +67,81 @@ pub(crate) fn check_rules(
     fixes: Option<FixLevel>,
     on_file: &(dyn Fn() + Sync),
 ) -> Checked {
+    let files = files_at(project, paths);
+    let outcomes = threads::map(&files, |&file| {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            let mut checker = Checker::new(file, fixes);
+            run_chosen(&mut checker, |rule| *rule != not_analyzed::RULE);
+            checker.into_findings()
+        }));
+        on_file();
+        outcome
+    });
+    gather(project, &files, outcomes, fixes)
+}
+
+/// As [`check`] of one file without fixes. After an edit inside a function, it checks only what
+/// that bears on, and takes the rest from the last call with this `memory`.
+pub fn check_again(project: &Project, path: &FilePath, memory: &mut Memory) -> Checked {
+    // A fact that another check has left behind would hide the searches that it took.
+    let project = project.with_changes([]);
+    let files = files_at(&project, std::slice::from_ref(path));
+    let check = |&file: &File<'_>| {
+        let recalled = Some(memory.recall(file));
+        let (findings, recalled) = memory.searches.record(|| {
+            panic::catch_unwind(AssertUnwindSafe(|| {
+                let mut checker = Checker::new(file, None);
+                checker.recalled = recalled;
+                run_chosen(&mut checker, |rule| *rule != not_analyzed::RULE);
+                let recalled = checker.recalled.take().unwrap_or_default();
+                (checker.into_findings(), recalled)
+            }))
+        })?;
+        memory.items_checked = recalled.items_checked;
+        memory.last = Some((project.clone(), path.clone(), recalled.found));
+        Ok(findings)
+    };
+    gather(&project, &files, files.iter().map(check).collect(), None)
+}
+
+fn files_at<'p>(project: &'p Project, paths: &[FilePath]) -> Vec<File<'p>> {
     let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
     if files.iter().any(|file| file.is_header() && !file.knows_includers()) {
         // Otherwise one thread would read the project while the others wait for it.
         project.index(&|| ());
     }
-    let chosen = rules::ALL.iter().copied().filter(|rule| project.settings().runs(rule.name));
-    // The check of one file can give up in another, so limits are reported once all are done.
-    let (last, first): (Vec<_>, Vec<_>) = chosen.partition(|&rule| *rule == not_analyzed::RULE);
-    let outcomes = threads::map(&files, |&file| {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| check_file(file, &first, fixes)));
-        on_file();
-        outcome
-    });
+    files
+}
+
+/// Makes one list of what the rules found in each of `files`.
+fn gather(
+    project: &Project,
+    files: &[File<'_>],
+    outcomes: Vec<thread::Result<Vec<Finding>>>,
+    fixes: Option<FixLevel>,
+) -> Checked {
     let mut checked = Checked::default();
     for (file, outcome) in files.iter().zip(outcomes) {
         match (outcome, file.read()) {
             (Err(panic), _) => checked.panics.push((file.path().clone(), panic_message(&*panic))),
             (_, Err(reason)) => checked.unreadable.push((file.path().clone(), reason.to_owned())),
             (Ok(findings), Ok(_)) => {
-                checked
-                    .findings
-                    .extend(findings.into_iter().chain(check_file(*file, &last, fixes)));
+                // The check of one file can give up in another, so this waits for all of them.
+                let mut checker = Checker::new(*file, fixes);
+                run_chosen(&mut checker, |rule| *rule == not_analyzed::RULE);
+                let all = findings.into_iter().chain(checker.into_findings());
+                checked.findings.extend(with_original(*file, all));
             }
         }
     }
     merge_repeats(&mut checked.findings);
     // After a panic, findings are missing that a suppression may be there for.
     if checked.panics.is_empty() {
-        checked.findings.extend(suppression::unused(&files, &checked.findings, fixes));
+        checked.findings.extend(suppression::unused(files, &checked.findings, fixes));
         checked.findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
     suppression::suppress(project, &mut checked.findings);
-    let asked: FxHashSet<&FilePath> = paths.iter().collect();
+    let asked: FxHashSet<&FilePath> = files.iter().map(|file| file.path()).collect();
     checked.findings.retain_mut(|finding| {
         let related = finding.related.iter().map(|related| &related.location);
         let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
@@ -128,23 +171,28 @@ pub(crate) fn is_checked(file: File<'_>) -> bool {
         && !file.is_support_header()
 }
 
-fn check_file(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {
-    if is_checked(file) { run_rules(file, chosen, fixes) } else { Vec::new() }
+/// Runs those of the rules that the settings choose, unless the file is not to be checked.
+fn run_chosen(checker: &mut Checker<'_>, is_wanted: impl Fn(&Rule) -> bool) {
+    let file = checker.file;
+    if is_checked(file) {
+        let chosen = rules::ALL.iter().filter(|rule| file.settings().runs(rule.name));
+        chosen.filter(|rule| is_wanted(rule)).for_each(|rule| checker.run(rule));
+    }
 }
 
-pub(crate) fn run_rules(file: File<'_>, chosen: &[&Rule], fixes: Option<FixLevel>) -> Vec<Finding> {
-    let mut checker = Checker::new(file, fixes);
-    for rule in rules::ALL.iter().filter(|rule| chosen.contains(rule)) {
-        checker.run(rule);
-    }
-    let mut findings = checker.into_findings();
-    if let Some(original) = file.original() {
-        let location = Location { path: original.path().clone(), span: Span::at(0) };
-        let message = "hipify generated the copy from this file, so mend it here".to_owned();
-        let related = Related { location, message };
-        findings.iter_mut().for_each(|finding| finding.related.push(related.clone()));
-    }
-    findings
+/// Points the findings of a generated copy to the file that it was made from.
+fn with_original(
+    file: File<'_>,
+    findings: impl Iterator<Item = Finding>,
+) -> impl Iterator<Item = Finding> {
+    let related = file.original().map(|original| Related {
+        location: Location { path: original.path().clone(), span: Span::at(0) },
+        message: "hipify generated the copy from this file, so mend it here".to_owned(),
+    });
+    findings.map(move |mut finding| {
+        finding.related.extend(related.clone());
+        finding
+    })
 }
 
 /// Sorts, and makes one finding of those that several files raised at one place.

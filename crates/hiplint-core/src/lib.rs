@@ -11,13 +11,14 @@ pub mod explain;
 mod finding;
 mod fix;
 mod libraries;
+mod memory;
 mod port;
 mod repeats;
 pub mod rules;
 mod spelling;
 mod suppression;
 
-pub use check::{Checked, check, check_with_every_fix, check_with_progress};
+pub use check::{Checked, check, check_again, check_with_every_fix, check_with_progress};
 pub use explain::hover::{hip_counterparts, hover};
 pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related};
 pub use fix::{Fixed, Rewrite, fix};
@@ -28,6 +29,7 @@ pub use hiplint_project::{
 };
 pub use hiplint_syntax::{LineIndex, Span, limits};
 pub use libraries::{LibraryUse, libraries};
+pub use memory::Memory;
 pub use port::{PortOptions, Ported, may_hold_compat_header, port};
 pub use repeats::group_repeats;
 pub use rules::Rule;

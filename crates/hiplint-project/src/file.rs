@@ -8,6 +8,7 @@ use std::sync::Arc;
 use hiplint_syntax::{Item, ItemKind, Located, Skim, SourceFile, Span, limits};
 
 use crate::entry::Entry;
+use crate::marks::Marks;
 use crate::{FileId, FileKind, FilePath, NameHash, Project, Settings, paths};
 
 #[derive(Clone, Copy)]
@@ -98,6 +99,14 @@ impl<'p> File<'p> {
         self.entry().syntax.get_or_init(|| SourceFile::named(self.path().clone(), text()))
     }
 
+    pub(crate) fn is_lexed(self) -> bool {
+        self.entry().syntax.get().is_some()
+    }
+
+    pub(crate) fn marks(self) -> Marks {
+        *self.entry().marks.get_or_init(|| Marks::of(self.text()))
+    }
+
     /// A span of this file, as a handle that can be reported or edited.
     pub fn at(self, span: Span) -> (&'p SourceFile, Span) {
         (self.syntax(), span)
@@ -114,7 +123,7 @@ impl<'p> File<'p> {
     pub fn mentions(self, name: &str) -> bool {
         let has_letters =
             || memchr::memmem::find(self.text().as_bytes(), name.as_bytes()).is_some();
-        (self.entry().syntax.get().is_some() || has_letters()) && self.syntax().mentions(name)
+        (self.is_lexed() || has_letters()) && self.syntax().mentions(name)
     }
 
     /// Its own items with this name, up to a limit. `hash` is the name's.
@@ -146,16 +155,40 @@ impl<'p> File<'p> {
         self.entry().macro_names.get_or_init(names).contains(&name)
     }
 
+    pub(crate) fn undefines(self, name: &str) -> bool {
+        let syntax = self.syntax();
+        let undone = || {
+            let all = syntax.directives().filter(|directive| directive.keyword() == "undef");
+            all.filter_map(|d| Some(NameHash::of(d.operands().first()?.text()))).collect()
+        };
+        self.entry().undefined.get_or_init(undone).contains(&NameHash::of(name))
+    }
+
     /// Whether what was worked out about the project's layout with this file holds with `edited`.
+    /// The layout reads a source only through its directives, its skim and its marks.
     pub(crate) fn has_layout_of(self, edited: Self) -> bool {
         let directives =
             |file: Self| file.syntax().directives().map(move |d| &file.text()[d.span()]);
-        let was_read = self.entry().loaded_text().is_some();
-        let named = |file: Self| file.skim().named.iter().map(move |&span| &file.text()[span]);
-        was_read
+        let skimmed = |file: Self| {
+            let Skim { includes, defined, tested, named } = file.skim();
+            let includes = includes.iter().map(|include| (&include.name, include.is_conditional));
+            let names = defined.iter().chain(tested).chain(named).map(|span| (span, false));
+            includes.chain(names).map(move |(&span, flag)| (&file.text()[span], flag))
+        };
+        self.entry().loaded_text().is_some()
             && self.kind() == FileKind::Source
+            && self.marks() == edited.marks()
+            && skimmed(self).eq(skimmed(edited))
             && directives(self).eq(directives(edited))
-            && named(self).eq(named(edited))
+    }
+
+    /// Whether `before` is this file in a project that has the same layout and other files.
+    pub(crate) fn differs_alone_from(self, before: Self) -> bool {
+        let (old, new) = (before.project, self.project);
+        let mut pairs = old.entries.iter().zip(&*new.entries).enumerate();
+        self.id == before.id
+            && Arc::ptr_eq(&old.layout, &new.layout)
+            && pairs.all(|(at, (old, new))| Arc::ptr_eq(old, new) || at == self.id.index())
     }
 }
 

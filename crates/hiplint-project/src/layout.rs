@@ -10,8 +10,8 @@ use crate::build::name_map::NameMap;
 use crate::presence::Depth;
 use crate::{Builds, File, FileId, Presence, Switch, Verdict, routes};
 
-/// Facts that depend only on the sources' directives and on the build files. They outlive edits
-/// to other text, so they hold no offsets into sources.
+/// Facts that depend only on the sources' directives, skims and marks, and on the build files.
+/// They outlive edits to other text, so they hold no offsets into sources.
 #[derive(Default)]
 pub(crate) struct Layout {
     pub(crate) files: Box<[OnceLock<Box<FileLayout>>]>,

@@ -71,7 +71,7 @@ impl Project {
                 (Some(id), Some(text)) => {
                     added_or_removed.remove(&path);
                     if entries[id.index()].loaded_text() != Some(&text) {
-                        entries[id.index()] = Arc::new(Entry::with_text(text));
+                        entries[id.index()] = Arc::new(entries[id.index()].edited(text));
                         changed.push(id);
                     }
                 }
@@ -86,10 +86,19 @@ impl Project {
                 tables: Arc::default(),
                 ..self.clone()
             };
-            if changed.iter().any(|&id| self.listing.kind(id) == FileKind::Build) {
+            // A build file can read a source, as one does that takes a version from a header.
+            let builds = self.builds.get();
+            let is_of_build = |&id: &FileId| {
+                self.listing.kind(id) == FileKind::Build
+                    || builds.is_some_and(|builds| builds.has_read(id))
+            };
+            // Builds that are yet to be read would be read from the text of whichever asks first.
+            let is_build_changed = changed.iter().any(is_of_build);
+            if is_build_changed || (builds.is_none() && !changed.is_empty()) {
                 next.builds = Arc::default();
             }
-            if !changed.iter().all(|&id| self.by_id(id).has_layout_of(next.by_id(id))) {
+            let keeps_layout = |&id: &FileId| self.by_id(id).has_layout_of(next.by_id(id));
+            if is_build_changed || !changed.iter().all(keeps_layout) {
                 next.layout = Arc::new(Layout::new(next.entries.len()));
             }
             return next;

@@ -6,10 +6,10 @@ pub const FILE_STEM: &str = "hiplint_warp";
 
 impl File<'_> {
     pub fn is_support_header(self) -> bool {
-        self.file_name().starts_with(FILE_STEM) && is_its_text(self.text())
+        self.file_name().starts_with(FILE_STEM) && self.marks().has_support_namespace
     }
 }
 
 pub fn is_its_text(text: &str) -> bool {
-    text.contains("namespace warp32")
+    memchr::memmem::find(text.as_bytes(), b"namespace warp32").is_some()
 }

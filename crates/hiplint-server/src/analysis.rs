@@ -9,6 +9,7 @@ use crate::documents::Document;
 use crate::lsp::{MessageType, Uri};
 use crate::positions::{Encoding, Lines};
 use crate::session::{self, Editor};
+use crate::threads::lock;
 use crate::uri;
 
 #[derive(Clone)]
@@ -32,6 +33,13 @@ impl Analysis {
         let checked = match fixes {
             Some(FixLevel::Manual) => {
                 hiplint_core::check_with_every_fix(&self.project, paths, &|| ())
+            }
+            None => {
+                // A check that overlaps another starts from nothing, and does not wait.
+                let mut memory = std::mem::take(&mut *lock(&self.document.memory));
+                let checked = hiplint_core::check_again(&self.project, &self.path, &mut memory);
+                *lock(&self.document.memory) = memory;
+                checked
             }
             _ => hiplint_core::check(&self.project, paths, fixes),
         };

@@ -1,17 +1,17 @@
 //! The text of the editor's buffers.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
-use hiplint_core::FileKind;
+use hiplint_core::{FileKind, Memory};
 
 use crate::lsp::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 use crate::positions::{Encoding, Lines};
 use crate::uri;
 
 /// One version of an open buffer.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Document {
     pub uri: Uri,
     pub version: i32,
@@ -19,6 +19,8 @@ pub struct Document {
     /// Absolute. A buffer that is not a source file on the disk gets a made-up path of its own.
     pub path: PathBuf,
     pub is_on_disk: bool,
+    /// What its last check found. All versions share it.
+    pub memory: Arc<Mutex<Memory>>,
 }
 
 impl Document {
@@ -28,7 +30,14 @@ impl Document {
         let is_on_disk = on_disk.is_some();
         let path = on_disk.or_else(|| made_up_path(&item))?;
         let text = item.text.into();
-        Some(Self { uri: item.uri, version: item.version, text, path, is_on_disk })
+        Some(Self {
+            uri: item.uri,
+            version: item.version,
+            text,
+            path,
+            is_on_disk,
+            memory: Arc::default(),
+        })
     }
 
     pub fn edited(&self, version: i32, changes: Vec<Change>, encoding: Encoding) -> Self {

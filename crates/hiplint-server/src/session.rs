@@ -20,7 +20,7 @@ use crate::threads::lock;
 use crate::transport;
 
 /// What the editor has told us, at one moment.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Editor {
     pub documents: HashMap<Uri, Arc<Document>>,
     pub folders: Vec<PathBuf>,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::token::RawToken;
-use crate::{SourceFile, Span, Token, TokenKind, Tokens};
+use crate::{SourceFile, Span, TextChange, Token, TokenKind, Tokens};
 
 pub(crate) struct DirectiveData {
     pub(crate) span: Span,
@@ -12,6 +12,7 @@ pub(crate) struct DirectiveData {
     pub(crate) next_code_token: u32,
 }
 
+#[derive(Clone)]
 struct BranchData {
     directive: u32,
     /// The `#elif`, `#else` or `#endif` that ends it.
@@ -105,6 +106,20 @@ impl Directives {
         set_aside
     }
 
+    /// The same directives after a change to the code, which moves their tokens too.
+    pub(crate) fn moved(&self, change: TextChange, token: impl Fn(u32) -> u32) -> Self {
+        let directive = |old: &DirectiveData| DirectiveData {
+            span: change.moved_span(old.span),
+            tokens: token(old.tokens.start)..token(old.tokens.end),
+            ..*old
+        };
+        Self {
+            all: self.all.iter().map(directive).collect(),
+            branches: self.branches.clone(),
+            regions: self.regions.iter().map(|&(at, branch)| (change.moved(at), branch)).collect(),
+        }
+    }
+
     pub(crate) fn move_tokens_by(&mut self, offset: u32) {
         for directive in &mut self.all {
             directive.tokens = directive.tokens.start + offset..directive.tokens.end + offset;
@@ -112,7 +127,7 @@ impl Directives {
     }
 }
 
-fn bracket_balance(tokens: &[RawToken]) -> i64 {
+pub(crate) fn bracket_balance(tokens: &[RawToken]) -> i64 {
     let step = |token: &RawToken| match token.kind() {
         TokenKind::Open => 1,
         TokenKind::Close => -1,

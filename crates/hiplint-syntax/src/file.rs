@@ -8,24 +8,24 @@ use crate::item::ItemData;
 use crate::lexer::{Lexeme, Lexer};
 use crate::names::Names;
 use crate::token::RawToken;
-use crate::{Item, Limit, Span, Token, TokenKind, Tokens, outline};
+use crate::{Item, Limit, Span, Token, TokenKind, Tokens, outline, searches};
 
 pub struct SourceFile {
-    path: Arc<str>,
-    text: Arc<str>,
+    pub(crate) path: Arc<str>,
+    pub(crate) text: Arc<str>,
     /// Streams with a boundary on each side: the code, then each directive, then each branch
     /// that was set aside to keep the code's brackets balanced.
     pub(crate) tokens: Vec<RawToken>,
     pub(crate) code_end: u32,
-    set_aside_start: u32,
-    comments: Vec<Span>,
-    names: Names,
+    pub(crate) set_aside_start: u32,
+    pub(crate) comments: Vec<Span>,
+    pub(crate) names: Names,
     pub(crate) directives: Directives,
     /// The items of the code and then the macros, so in the order of their tokens.
     pub(crate) items: Vec<ItemData>,
     pub(crate) has_unclosed_brace: bool,
     /// The first bracket that nests past the limit.
-    too_deep: Option<Span>,
+    pub(crate) too_deep: Option<Span>,
 }
 
 impl SourceFile {
@@ -50,10 +50,15 @@ impl SourceFile {
             text,
         };
         file.lex();
-        file.pair_brackets();
-        file.names.index_occurrences(&file.tokens);
-        file.items = outline::items(&file);
-        file
+        file.outlined()
+    }
+
+    /// Adds all that follows from the tokens.
+    pub(crate) fn outlined(mut self) -> Self {
+        self.pair_brackets();
+        self.names.index_occurrences(&self.tokens);
+        self.items = outline::items(&self);
+        self
     }
 
     fn lex(&mut self) {
@@ -192,6 +197,7 @@ impl SourceFile {
     }
 
     pub fn mentions(&self, name: &str) -> bool {
+        searches::note(name);
         self.names.find(&self.text, name).is_some()
     }
 
@@ -201,6 +207,7 @@ impl SourceFile {
 
     /// Each token that spells `name`, in the order of [`Self::all_tokens`].
     pub fn occurrences<'a>(&'a self, name: &str) -> impl Iterator<Item = Token<'a>> + use<'a> {
+        searches::note(name);
         self.occurrence_indices(name).iter().map(|&index| Token { file: self, index })
     }
 

@@ -42,6 +42,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Starts at a token of the code.
+    pub(crate) fn inside_line(text: &'a str, at: usize) -> Self {
+        Self { at_line_start: false, ..Self::starting_at(text, at) }
+    }
+
     fn peek(&self, ahead: usize) -> u8 {
         self.bytes.get(self.at + ahead).copied().unwrap_or(0)
     }
@@ -205,7 +210,7 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 }
 
 /// A line that starts with `{%` is never C++.
-fn is_template(bytes: &[u8]) -> bool {
+pub(crate) fn is_template(bytes: &[u8]) -> bool {
     memmem::find_iter(bytes, b"{%").any(|at| starts_line(bytes, at))
 }
 

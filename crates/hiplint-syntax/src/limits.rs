@@ -122,6 +122,9 @@ pub const NAME_MAP_ENTRY_TOKENS: usize = 32;
 /// To call a suppression unused, at most this many files are checked that nobody asked about.
 pub const SUPPRESSION_WITNESSES: usize = 64;
 
+/// An edit that bears on more items than this has the whole file checked again.
+pub const STALE_ITEMS: usize = 256;
+
 // Fixes and ports
 
 /// Fixes that overlap wait for the next round. Real code needs two or three.

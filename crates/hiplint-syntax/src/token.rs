@@ -40,6 +40,12 @@ impl RawToken {
         Self { span, kind_and_payload: payload << 3 | kind as u32 }
     }
 
+    /// A token of the same kind.
+    #[inline]
+    pub(crate) fn with(self, span: Span, payload: u32) -> Self {
+        Self { span, kind_and_payload: payload << 3 | self.kind_and_payload & 7 }
+    }
+
     #[inline]
     pub(crate) fn kind(self) -> TokenKind {
         use TokenKind::*;

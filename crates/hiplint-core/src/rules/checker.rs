@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use hiplint_semantic::lanes::Warps;
-use hiplint_syntax::Located;
+use hiplint_syntax::{Item, Located};
 
+use crate::memory::Recalled;
 use crate::{Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Rule, Severity, fix};
 
 pub struct Checker<'p> {
@@ -14,6 +15,8 @@ pub struct Checker<'p> {
     fixes: Option<FixLevel>,
     rule: &'static Rule,
     findings: Vec<Finding>,
+    /// What the last check of the file found, if this one is to be remembered too.
+    pub(crate) recalled: Option<Recalled>,
 }
 
 impl<'p> Checker<'p> {
@@ -24,6 +27,7 @@ impl<'p> Checker<'p> {
             fixes,
             rule: super::ALL[0],
             findings: Vec::new(),
+            recalled: None,
         }
     }
 
@@ -39,6 +43,28 @@ impl<'p> Checker<'p> {
 
     pub(crate) fn into_findings(self) -> Vec<Finding> {
         self.findings
+    }
+
+    /// Calls `check` for the items of the file. After an edit inside a function it leaves out
+    /// those that the edit cannot bear on, and raises their earlier findings again.
+    ///
+    /// So what `check` reports may depend on directives and settings, on the item, and on the items
+    /// that it leads to by resolving a name or by searching for a declared name's mentions. It must
+    /// not depend on a scan of the file, or on which items came before.
+    pub fn each_item(&mut self, mut check: impl FnMut(&mut Self, Item<'p>)) {
+        let Some(mut recalled) = self.recalled.take() else {
+            return self.file.syntax().items().for_each(|item| check(self, item));
+        };
+        let (mut found, due) = recalled.take(self.rule, self.file);
+        self.findings.extend(found.iter().map(|(_, finding)| finding.clone()));
+        recalled.items_checked += due.len();
+        for item in due {
+            let start = self.findings.len();
+            check(self, item);
+            found.extend(self.findings[start..].iter().map(|new| (item.index(), new.clone())));
+        }
+        recalled.found.push((self.rule, found));
+        self.recalled = Some(recalled);
     }
 
     /// Whether anybody will look at fixes of this level.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use self::comment::{Suppression, suppressions};
 pub(crate) use self::edits::removal;
-use crate::check::{is_checked, run_rules};
+use crate::check::is_checked;
 use crate::rules::{self, Checker, unused_suppression};
 use crate::{Edit, File, FileKind, Finding, FixLevel, Location, Project, Rule, Span};
 
@@ -66,7 +66,7 @@ pub(crate) fn unused(
         }
         let suppressions = suppressions(file.syntax());
         // What was not analysed may hold the finding.
-        if suppressions.is_empty() || !file.syntax().skipped().is_empty() {
+        if suppressions.is_empty() || !file.skipped().is_empty() {
             continue;
         }
         let mut checker = Checker::new(file, fixes);
@@ -124,7 +124,11 @@ impl Elsewhere<'_, '_> {
         if witnesses.len() > limits::SUPPRESSION_WITNESSES {
             return None;
         }
-        let findings = witnesses.into_iter().flat_map(|other| run_rules(other, &[rule], None));
+        let findings = witnesses.into_iter().flat_map(|other| {
+            let mut checker = Checker::new(other, None);
+            checker.run(rule);
+            checker.into_findings()
+        });
         let here = findings.filter(|finding| finding.location.path == *file.path());
         Some(here.map(|finding| finding.location.span.start).collect())
     }

@@ -21,7 +21,7 @@ mod truth;
 use std::sync::Arc;
 
 use hiplint_syntax::limits;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub use self::database::Database;
@@ -45,6 +45,8 @@ pub struct Builds {
     by_source: FxHashMap<FileId, RootIds>,
     /// The first build for AMD that is the project's own, and not that of code which it carries.
     own_amd_build: Option<usize>,
+    /// The listed files whose text went into them.
+    inputs: FxHashSet<FileId>,
 }
 
 /// Whether each vendor's build gives the compiler a macro.
@@ -63,7 +65,9 @@ impl Builds {
         read: &dyn Fn(&str) -> Option<Arc<str>>,
         database: Arc<Database>,
     ) -> Self {
-        let roots = roots::read_all(&Context::new(&listing, read));
+        let context = Context::new(&listing, read);
+        let roots = roots::read_all(&context);
+        let inputs = context.inputs();
         let (mut by_folder, mut by_source) =
             (FxHashMap::<_, RootIds>::default(), FxHashMap::<_, RootIds>::default());
         for (at, root) in roots.iter().enumerate() {
@@ -77,9 +81,13 @@ impl Builds {
                 .for_each(|&id| by_source.entry(id).or_default().push(at));
         }
         let mut builds =
-            Self { listing, database, roots, by_folder, by_source, own_amd_build: None };
+            Self { listing, database, roots, by_folder, by_source, own_amd_build: None, inputs };
         builds.own_amd_build = builds.roots.iter().position(|root| builds.speaks_for_project(root));
         builds
+    }
+
+    pub(crate) fn has_read(&self, id: FileId) -> bool {
+        self.inputs.contains(&id)
     }
 
     /// Whether it is a build for AMD of the project itself. One of code that the project carries is

@@ -150,6 +150,10 @@ impl<'p> Macros<'p> {
     }
 }
 
+fn is_in_directive(file: File<'_>, name: &str) -> bool {
+    file.syntax().occurrences(name).any(|token| token.directive().is_some())
+}
+
 fn item_start(item: hiplint_syntax::Item<'_>) -> u32 {
     item.tokens().span().start
 }
@@ -162,7 +166,7 @@ fn definitions<'p>(file: File<'p>, name: &str, depth: Depth) -> Definitions<'p> 
         (depth == Depth::WithIncluders).then(|| file.borrowed_scope()).into_iter().flatten();
     let mut found = Definitions::new();
     for (header, included) in file.own_scope().chain(borrowed).filter(|(f, _)| f.may_define(hash)) {
-        let is_undone = header.syntax().occurrences(name).any(|token| token.follows("undef"));
+        let is_undone = header.undefines(name);
         for item in header.items_named(name, hash).filter(|item| item.kind() == ItemKind::Macro) {
             let mut presence = included.and(header.presence_to_depth(item_start(item), shallower));
             if is_undone {
@@ -196,7 +200,9 @@ impl Macros<'_> {
             (CudaCompiler, _) if build.is_nvidia() => SET,
             (_, Build::NvidiaHost | Build::NvidiaDevice) | (SomeNvidia, _) => Undefined,
 
-            (CudaCompiler, _) if file.mentions("__HIPCC__") || file.mentions("__HIP__") => {
+            (CudaCompiler, _)
+                if ["__HIPCC__", "__HIP__"].iter().any(|name| is_in_directive(file, name)) =>
+            {
                 set_if(matches!(route(), Route::Torch | Route::Hipify))
             }
             (Amd, _) => SET,

@@ -66,7 +66,7 @@ impl<'p> File<'p> {
 
     /// Whether it opens HIP's library at run time, which takes no build for AMD.
     fn loads_hip(self) -> bool {
-        let names_it = |file: Self| file.text().contains(platform::HIP_LIBRARY);
+        let names_it = |file: Self| file.marks().names_hip_library;
         *self.layout().loads_hip.get_or_init(|| self.closure().any(names_it))
     }
 

@@ -11,7 +11,7 @@ impl<'p> File<'p> {
         let standing = self.standing();
         let as_written = match self.has_extension(&["hip"]) {
             true => Some("it is a .hip file"),
-            false => self.is_generated_copy().then_some("hipify generated it"),
+            false => self.marks().is_generated.then_some("hipify generated it"),
         };
         let map = self.project().vendored_maps().next();
         let mention = match standing {

@@ -16,7 +16,7 @@ const LARGE_INPUT_BYTES: u64 = 20_000_000;
 
 impl Bench {
     /// With all rules and the default output.
-    fn check(&self, folder: &Path, path: &str) -> Command {
+    pub(super) fn check(&self, folder: &Path, path: &str) -> Command {
         let mut check = Command::new(&self.hiplint);
         check.current_dir(folder).args(["check", "--exit-zero", path]);
         check

@@ -40,7 +40,7 @@ enum Benchmark {
     Ripgrep,
     /// The time of `check`, beside hipify-perl
     Hipify,
-    /// From a keystroke to its diagnostics
+    /// From a keystroke to its diagnostics, beside a cold check of the file
     Keystroke,
     /// From starting the server to a file's diagnostics
     Open,

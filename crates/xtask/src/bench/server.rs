@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::inputs::{self, LINES_PER_KERNEL, Project};
-use super::measure::percentile;
+use super::measure::{self, percentile};
 use super::{Bench, Row};
 use connection::Connection;
 
@@ -86,16 +86,18 @@ impl Bench {
         let (_, findings) = session.diagnostics(Instant::now())?;
         let times = (0..300).map(|_| session.keystroke(KERNELS)).collect::<Result<Vec<_>>>()?;
         let [usual, slow] = [50, 95].map(|percent| percentile(times.iter().copied(), percent));
+        let cold = measure::medians([self.check(folder.path(), "kernels.cu")], self.runs)?[0].wall;
+        let ratio = slow / cold;
         Ok(Row {
             work: format!(
                 "keystroke to diagnostics: 10,000 lines, 200 kernels, {findings} findings"
             ),
             measured: format!(
-                "95th percentile {slow:.1} ms, median {usual:.1} ms, of {}",
+                "95th percentile {slow:.1} ms, median {usual:.1} ms, of {}: {ratio:.2} times a cold check's {cold:.1} ms",
                 times.len()
             ),
-            target: "95th percentile within 16 ms",
-            is_met: slow <= 16.0,
+            target: "95th percentile within 0.4 times a cold check",
+            is_met: ratio <= 0.4,
         })
     }
 

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use hiplint_syntax::limits;
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{Block, Name};
 use crate::build::names::{self, Meaning};
-use crate::{FilePath, Listing, Vendor};
+use crate::{FileId, FilePath, Listing, Vendor};
 
 /// The build that is being worked out.
 #[derive(Debug, Clone)]
@@ -67,6 +67,11 @@ impl<'p> Context<'p> {
     /// The text at a path from the root, which the listing need not have.
     pub fn read(&self, path: &str) -> Option<Arc<str>> {
         cached(&self.texts, path, || (self.source)(path)).map(|text| (*text).clone())
+    }
+
+    /// The listed files that have been read.
+    pub fn inputs(self) -> FxHashSet<FileId> {
+        self.texts.borrow().keys().filter_map(|path| self.listing.find(path)).collect()
     }
 
     pub fn script(&self, path: &str, parse: fn(&str) -> Result<Block, u32>) -> Option<Rc<Script>> {
