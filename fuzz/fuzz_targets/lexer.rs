@@ -47,11 +47,12 @@ fn skim_lies_within(text: &str) {
 
 fn parts_lie_within(item: Item<'_>) {
     let whole = item.tokens().span();
+    item.declaration();
     for statement in item.statements() {
         assert!(whole.covers(statement.tokens().span()), "{item:?}");
     }
     for variable in item.variables() {
-        variable.ty().text();
+        variable.declaration().map(|declared| declared.base_type().text());
         variable.only_value();
         variable.writes().for_each(drop);
     }

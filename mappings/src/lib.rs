@@ -11,6 +11,7 @@ pub mod headers;
 pub mod lanes;
 mod library;
 pub mod macro_notes;
+pub mod mismatches;
 pub mod names;
 pub mod platform;
 pub mod ptx;

@@ -1,6 +1,6 @@
 //! CUDA's names with their HIP counterparts, and the names that HIP declares.
 //!
-//! No look-up allocates. A miss costs a hash and, as a rule, one load.
+//! No look-up by a whole name allocates. A miss costs a hash and, as a rule, one load.
 //!
 //! ```
 //! use hiplint_mappings::{Availability, Counterpart, Version, names};
@@ -14,9 +14,10 @@
 //! ```
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use crate::table::{Row, Table, table};
-use crate::{Availability, Counterpart, FirstRelease, Library, Version, advice};
+use crate::{Availability, Counterpart, FirstRelease, Library, Version, advice, types};
 
 static BY_CUDA: Table = table!("names", 0);
 static BY_HIP: Table = table!("names", 2);
@@ -128,6 +129,22 @@ impl CudaName {
 pub fn cuda(name: &str) -> Option<CudaName> {
     let found = BY_CUDA.get(name).next().map(CudaName::from_row)?;
     (found.kind != Kind::Namespace || name.contains(':')).then_some(found)
+}
+
+/// Whether a CUDA or HIP name starts with this word of two letters or more, as with `cublas` or `__shfl_`.
+/// The vector types are left out, or `int` would count. The first call sorts the names.
+pub fn starts_a_name(word: &str) -> bool {
+    static SORTED: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let mut names: Vec<_> = BY_CUDA.all().map(|mut row| row.text()).collect();
+        names.retain(|name| {
+            !name.contains(':') && (name.starts_with("cu") || types::vector(name).is_none())
+        });
+        names.sort_unstable();
+        names
+    });
+    let first_not_before = || SORTED.get(SORTED.partition_point(|name| *name < word));
+    let is_hips = word.starts_with("hip") || word.starts_with("HIP");
+    is_hips || (word.len() >= 2 && first_not_before().is_some_and(|name| name.starts_with(word)))
 }
 
 /// The namespace `name`, such as `cub`, `nvcuda` or `thrust::cuda`.

@@ -50,6 +50,12 @@ pub fn side<'p>(file: File<'p>, item: Item<'p>) -> Side {
     Reader::new(file).side(item)
 }
 
+/// Whether a qualifier says where the item runs, so that nothing is inferred from its body.
+pub fn is_qualified<'p>(file: File<'p>, item: Item<'p>) -> bool {
+    let mut reader = Reader::new(file);
+    reader.of_item(item) != Qualifiers::NONE || reader.declared_side(item).is_some()
+}
+
 pub fn is_kernel<'p>(file: File<'p>, item: Item<'p>) -> bool {
     is_function(item) && Reader::new(file).of_item(item).global
 }

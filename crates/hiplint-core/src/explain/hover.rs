@@ -132,8 +132,9 @@ fn member(scope: &str, name: &str) -> Option<Topic> {
 
 /// A field of a variable that is declared with the CUDA struct's type.
 fn field(token: Token<'_>) -> Option<CudaName> {
-    let ty = token.previous()?.previous()?.variable()?.ty();
-    let is_of_type = |known: &CudaName| known.name.split("::").next().is_some_and(|s| ty.has(s));
+    let ty = token.previous()?.previous()?.variable()?.declaration()?;
+    let is_of_type =
+        |known: &CudaName| known.name.split("::").next().is_some_and(|s| ty.has_type(s));
     names::members_named(token.text()).find(|known| known.kind == Kind::Field && is_of_type(known))
 }
 

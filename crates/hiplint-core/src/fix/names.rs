@@ -1,10 +1,10 @@
 //! The edits that make a CUDA name or header work on AMD.
 
 use hiplint_mappings::headers;
-use hiplint_mappings::names::Kind;
+use hiplint_mappings::names::{self, Kind};
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use};
-use hiplint_syntax::Located;
+use hiplint_syntax::{Located, Token};
 use rustc_hash::FxHashSet;
 
 use crate::fix::{aliases, translator_map};
@@ -93,8 +93,16 @@ pub fn bridge<'p>(file: File<'p>, symbols: &[Symbol<'_>]) -> Option<Bridge> {
 /// Points the project's alias or map entry for `name` at `hip`.
 pub fn redirection<'p>(file: File<'p>, name: &str, hip: &str) -> Option<Vec<Edit>> {
     let aliases = cuda_names::supplies(file, name).into_iter().filter(|own| own.presence.on_amd());
-    let mut edits: Vec<_> =
-        aliases.filter_map(|own| Some(edits::replace(own.item.value()?.single()?, hip))).collect();
+    let mut edits = Vec::new();
+    for own in aliases {
+        // An alias that NVIDIA's build uses too must keep its meaning there.
+        let is_hips = |value: &Token<'_>| {
+            names::cuda(value.text()).is_none() && names::declared_by_hip(value.text()).is_some()
+        };
+        let value =
+            own.item.value()?.single().filter(|it| is_hips(it) || !own.presence.on_nvidia());
+        edits.push(edits::replace(value?, hip));
+    }
     if edits.is_empty() {
         edits.push(translator_map::map_edit(file.project().vendored_maps().next()?, name, hip)?);
     }

@@ -62,10 +62,7 @@ fn judge<'p>(checker: &mut Checker<'p>, launch: Token<'p>) {
         Side::Host | Side::Open => return,
     };
     // Host code is taken for device code where it names a `blockDim` that is its own member.
-    let is_qualified = function.specifiers().iter().any(|word| {
-        word.text().starts_with("__")
-            || !word.text().contains(char::is_lowercase) && word.is_identifier()
-    });
+    let is_qualified = sides::is_qualified(file, function);
     let is_in_lambda = || sides::side(file, function) == Side::Host;
     if (is_qualified || is_in_lambda()) && file.presence(launch).may.meets(Builds::AMD_DEVICE) {
         let message =

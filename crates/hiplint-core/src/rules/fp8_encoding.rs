@@ -1,9 +1,10 @@
 use hiplint_mappings::fp8::{self, Encoding};
 use hiplint_mappings::targets::Target;
+use hiplint_mappings::types::{self, Scalar};
 use hiplint_project::{Build, Builds};
 use hiplint_semantic::sides;
 use hiplint_semantic::sides::Side;
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, TokenKind, Tokens};
+use hiplint_syntax::{Declaration, Expr, Item, ItemKind, Node, Role, Token, TokenKind, Tokens};
 
 use super::{Checker, declare_rule};
 use crate::{File, Route, Severity};
@@ -154,8 +155,7 @@ fn conversion(token: Token<'_>) -> Option<Token<'_>> {
     let declared = after
         .take_while(|it| !matches!(it.text(), "," | ";" | ")" | ">"))
         .find_map(|name| name.variable().filter(|it| it.name() == name))?;
-    let stars = token.through(declared.name()).iter().filter(|it| it.is("*")).count();
-    let is_pointer = match stars + usize::from(declared.is_array()) {
+    let is_pointer = match declared.declaration()?.shape().len() {
         0 => false,
         1 => true,
         _ => return None,
@@ -172,22 +172,23 @@ fn is_converted(variable: Node<'_>, is_pointer: bool) -> bool {
         Some((parent, Expr::Index { .. } | Expr::Unary { operator: "*", .. })) => parent,
         _ => return false,
     };
-    let is_number = |ty: Tokens<'_>| {
-        !ty.has("*")
-            && !ty.has("&")
-            && ["float", "double", "half", "__half"].iter().any(|it| ty.has(it))
+    let is_number = |ty: Option<Declaration<'_>>| {
+        let scalar = |ty: &Declaration<'_>| types::scalar(ty.type_name()?.text());
+        ty.is_some_and(|ty| {
+            ty.derivations().is_empty() && matches!(scalar(&ty), Some(Scalar::Float(_)))
+        })
     };
     match element.parent().map(Node::expr) {
-        Some(Expr::Cast { ty, .. }) => is_number(ty),
-        Some(Expr::Call(call)) => call
-            .callee()
-            .is_some_and(|callee| is_number(callee.tokens()) && callee.tokens().len() == 1),
+        Some(Expr::Cast { ty, .. }) => is_number(ty.as_type()),
+        Some(Expr::Call(call)) => call.callee().is_some_and(|callee| {
+            callee.as_name().is_some() && is_number(callee.tokens().as_type())
+        }),
         Some(Expr::Binary { operator, .. }) => matches!(operator, "+" | "-" | "*" | "/"),
         Some(_) => false,
         None => {
             let clause = element.clause();
             clause.role() == Role::Initializer
-                && clause.variable().is_some_and(|it| is_number(it.ty()))
+                && clause.variable().is_some_and(|it| is_number(it.declaration()))
         }
     }
 }

@@ -1,6 +1,8 @@
 use hiplint_project::{Build, Builds};
 use hiplint_semantic::{constants, types};
-use hiplint_syntax::{Item, ItemKind, Node, Role, StatementKind, Token, Variable};
+use hiplint_syntax::{
+    Declaration, Derivation, Item, ItemKind, Node, Role, StatementKind, Token, Variable,
+};
 
 use super::{Checker, declare_rule};
 use crate::{File, Severity};
@@ -109,9 +111,13 @@ fn check_request<'p>(checker: &mut Checker<'p>, size: Node<'p>, queries: &[&str]
 
 fn check_arrays<'p>(checker: &mut Checker<'p>, function: Item<'p>) {
     let file = checker.file;
-    let is_static =
-        |array: &Variable<'p>| array.ty().has("__shared__") && !array.ty().has("extern");
-    let arrays: Vec<_> = function.variables().filter(|it| it.is_array() && is_static(it)).collect();
+    let is_static_array = |declared: Declaration<'_>| {
+        declared.is_array()
+            && declared.has_specifier("__shared__")
+            && !declared.has_specifier("extern")
+    };
+    let arrays: Vec<_> =
+        function.variables().filter(|it| it.declaration().is_some_and(is_static_array)).collect();
     let sizes = |build| {
         // Arrays in the arms of an `if constexpr` do not exist together.
         let present = arrays.iter().filter(move |it| file.presence(it.name()).sure.contains(build));
@@ -136,9 +142,14 @@ fn check_arrays<'p>(checker: &mut Checker<'p>, function: Item<'p>) {
 }
 
 fn bytes<'p>(file: File<'p>, array: Variable<'p>, build: Build) -> Option<i64> {
-    let opens = std::iter::successors(array.name().next(), |open| open.partner()?.next());
-    let mut bounds = opens.take_while(|open| open.is("[")).map(|open| open.next()?.clause());
-    bounds.try_fold(types::size_of(file, array.ty(), build)?, |size, bound| {
+    let declared = array.declaration()?;
+    let mut bounds = declared.shape().iter().map_while(|step| match step {
+        Derivation::Array(bound) => Some(bound.first().and_then(Token::clause)),
+        _ => None,
+    });
+    let ty = types::of_variable(file, array, build);
+    let element = bounds.clone().try_fold(&ty, |ty, _| ty.element())?;
+    bounds.try_fold(i64::try_from(element.bytes()?).ok()?, |size, bound| {
         let bound = bound.filter(|bound| bound.role() == Role::ArrayBound)?;
         size.checked_mul(constants::constant(file, bound.root()?, build)?)
     })

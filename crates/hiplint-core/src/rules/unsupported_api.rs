@@ -1,8 +1,8 @@
+use hiplint_mappings::mismatches::HALF_LOADS;
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, names};
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use, conditions_around};
-use hiplint_syntax::{Token, Variable, VariableKind};
 
 use super::cuda_names::{report_lack, report_missing};
 use super::{Checker, declare_rule};
@@ -15,7 +15,7 @@ declare_rule! {
     /// Translators leave such a name as it is, or rename it to something that does not exist, and
     /// the build for AMD fails. It takes a person to choose the substitute. This covers runtime and
     /// library calls, intrinsics such as `__nanosleep` and `__dp4a`, `nvcuda::wmma`, parts of
-    /// cooperative groups, and struct fields.
+    /// cooperative groups, and struct fields, also where a macro pastes the name together.
     ///
     /// A file gets one finding for each missing name or feature, with the other uses as related
     /// places. `mma.h` and all of `wmma` are one feature, and so is cuDNN.
@@ -41,7 +41,8 @@ declare_rule! {
     /// fix defines it for AMD. For other common names the message says what to do instead.
     ///
     /// ## Not reported
-    /// - Names for which the project supplies its own function or macro on AMD.
+    /// - Names for which the project supplies its own function or macro on AMD, also inside a
+    ///   vendor's namespace such as `cooperative_groups`.
     /// - Branches that AMD does not compile, or that need an option for an NVIDIA library, such
     ///   as `#ifdef USE_CUDNN`.
     /// - A newer name under a test of the ROCm release.
@@ -49,9 +50,6 @@ declare_rule! {
     /// - Error codes that HIP lacks (`untranslated-error-symbol`).
     "unsupported-api", check, once per Feature
 }
-
-/// HIP has these for `__half` and `__half2` only.
-const HALF_LOADS: [&str; 3] = ["__ldca", "__ldcg", "__ldcs"];
 
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
@@ -65,7 +63,9 @@ fn check(checker: &mut Checker<'_>) {
     });
     let (mut missing, mut newer): (Vec<_>, Vec<_>) =
         uses.into_iter().partition(|used| used.symbol.hip().is_none());
-    missing.retain(|used| !HALF_LOADS.contains(&used.symbol.text) || !may_load_half(used.token));
+    missing.retain(|used| {
+        !HALF_LOADS.contains(&used.symbol.text) || !cuda_names::may_load_half(file, used.token)
+    });
     // Porting to MIOpen is one job, however many calls the file makes.
     let is_cudnn = |used: &Use<'_>| used.symbol.library() == Library::Cudnn;
     let cudnn: Vec<_> = missing.extract_if(.., |used| is_cudnn(used)).collect();
@@ -140,16 +140,4 @@ fn newer_hip_names(file: File<'_>, oldest: Version) -> Vec<Use<'_>> {
         uses.extend(token.and_then(|token| cuda_names::use_at(file, symbol, token)));
     }
     uses
-}
-
-/// Whether the argument, or a variable in it, has a half type or one that a template chooses.
-fn may_load_half(call: Token<'_>) -> bool {
-    let may_be_half = |word: Token<'_>| {
-        let is_generic = |v: Variable<'_>| matches!(v.kind(), VariableKind::TemplateParameter(_));
-        word.text().to_ascii_lowercase().contains("half") || word.variable().is_some_and(is_generic)
-    };
-    let arguments = call.parenthesized().into_iter().flat_map(|list| list.iter());
-    arguments.filter(|token| token.is_identifier()).any(|token| {
-        may_be_half(token) || token.variable().is_some_and(|v| v.ty().iter().any(may_be_half))
-    })
 }

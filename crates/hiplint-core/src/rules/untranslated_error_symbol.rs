@@ -25,6 +25,9 @@ declare_rule! {
     /// An error becomes a warning in a branch that depends on a build option, and in a macro that
     /// nothing uses yet.
     ///
+    /// A code that a macro pastes together, as `cudaError##name` does, is reported at the
+    /// invocation. No translator sees it, so it is an error on `torch` and `hipify` too.
+    ///
     /// ## Example
     /// ```cpp
     /// #include <hip/hip_runtime.h>

@@ -27,6 +27,9 @@ declare_rule! {
     /// nothing uses yet. A header that PyTorch's translator never reaches gets one finding that
     /// says why.
     ///
+    /// A name that a macro pastes together, as `cuda##name` does, is reported at the invocation.
+    /// No translator sees it, so it is an error on `torch` and `hipify` too.
+    ///
     /// ## Example
     /// ```cpp
     /// #ifdef APP_USE_HIP
@@ -48,6 +51,9 @@ declare_rule! {
     /// vendored map, or else adds an alias for AMD, in the project's alias header if it has one. A
     /// header gets an include for each vendor. On `hip` the fix renames, which is safe except in a
     /// `.cu` or `.cuh` file. On `cuda` one manual fix renames all that the file uses.
+    ///
+    /// A macro that pastes a name is never edited. The fix replaces an invocation that gives only
+    /// that name, or adds an alias. There is none where a translator would rewrite the alias.
     ///
     /// For the fp8 types the fix is unsafe, since gfx942 has another encoding.
     ///

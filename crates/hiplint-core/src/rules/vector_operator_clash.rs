@@ -1,7 +1,7 @@
 use hiplint_mappings::types;
 use hiplint_semantic::sides::Side;
 use hiplint_semantic::{sides, symbols};
-use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens};
+use hiplint_syntax::{Declaration, Item, ItemKind, Located, Token, TokenKind, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, declare_rule};
@@ -123,16 +123,19 @@ fn vector_operands<'p>(
 ) -> Option<(Token<'p>, usize)> {
     let parameters = item.parameter_list().filter(|_| item.template_parameter_list().is_none())?;
     let [left, right] = parameters.arguments()[..] else { return None };
-    let is_mutable_reference =
-        |parameter: Tokens<'_>| parameter.has("&") && !parameter.has("const");
-    let type_of = |parameter: Tokens<'p>| {
-        let is_special =
-            parameter.iter().any(|t| matches!(t.text(), "volatile" | "*" | "&&" | "<"));
-        parameter.iter().find(|t| t.is_identifier() && !t.is("const")).filter(|_| !is_special)
+    let declared = |position: usize, tokens: Tokens<'p>| match item.parameter(position) {
+        Some(named) => named.declaration(),
+        None => tokens.as_type(),
     };
-    let (ty, other) = (type_of(left)?, type_of(right)?);
+    // An rvalue reference ranks apart from HIP's operands.
+    let (left, right) = (declared(0, left)?, declared(1, right).filter(|_| !parameters.has("&&"))?);
+    let is_mutable_reference = |it: &Declaration<'_>| it.is_reference() && !it.is_const();
+    let type_of = |it: &Declaration<'p>| {
+        it.base_type().single().filter(|_| it.shape().is_empty() && !it.has_specifier("volatile"))
+    };
+    let (ty, other) = (type_of(&left)?, type_of(&right)?);
     let fits_better =
-        is_mutable_reference(right) || (symbol.text().len() == 1 && is_mutable_reference(left));
+        is_mutable_reference(&right) || (symbol.text().len() == 1 && is_mutable_reference(&left));
     (ty.is(other.text()) && !fits_better).then(|| Some((ty, rank(file, ty, 0)?)))?
 }
 

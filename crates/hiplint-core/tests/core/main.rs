@@ -4,6 +4,7 @@ mod across_files;
 mod branches;
 mod builds;
 mod certainty;
+mod expansion;
 mod explain;
 mod fixtures;
 mod hostile;

@@ -5,7 +5,9 @@
 //! | Which of the vendor's names and headers does the file use, and where? | [`cuda_uses`] |
 //! | Which of those uses does AMD's compiler get to see? | [`compiled_on_amd`] |
 //! | What becomes of one on this file's route? | [`resolution`], [`name_on_amd`] |
+//! | Which calls have arguments that HIP does not take? | [`mismatched_calls`] |
 
+mod calls;
 mod liveness;
 mod pasted;
 mod resolution;
@@ -18,6 +20,7 @@ use hiplint_mappings::{Availability, Library, Version, errors};
 use hiplint_project::Presence;
 use hiplint_syntax::{Located, SourceFile, Span, Token};
 
+pub use self::calls::{MismatchedCall, declaration_of, may_load_half, mismatched_calls, type_of};
 pub use self::liveness::{Compiled, compiled_on_amd, conditions_around, is_compiled_on_amd};
 pub use self::pasted::Paste;
 pub use self::resolution::{Resolution, name_on_amd, resolution};

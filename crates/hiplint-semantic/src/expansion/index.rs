@@ -27,13 +27,22 @@ struct Index {
 /// The names in `file` that may be macros with this effect, their own or that of a macro which
 /// they hand their arguments to. Some may turn out not to be.
 pub fn macros_with(file: File<'_>, effect: Effect) -> Vec<&str> {
-    let (mut names, mut hashes) = (Vec::new(), FxHashSet::default());
-    if let Effect::Launch = effect {
-        names.push(HIP_LAUNCH);
-    }
+    let vendors: &[&str] = if let Effect::Launch = effect { &[HIP_LAUNCH] } else { &[] };
+    search(file, vendors, Some(effect))
+}
+
+/// Those of `targets` that `file` mentions, and its names that may be macros which hand their
+/// arguments to one.
+pub fn macros_leading_to<'p>(file: File<'p>, targets: &[&'p str]) -> Vec<&'p str> {
+    search(file, targets, None)
+}
+
+fn search<'p>(file: File<'p>, targets: &[&'p str], effect: Option<Effect>) -> Vec<&'p str> {
+    let (mut names, mut hashes) = (targets.to_vec(), FxHashSet::default());
     let indices: Vec<_> = file.scope().map(|(header, _)| (header, index(header))).collect();
     for &(header, index) in &indices {
-        names.extend(index.direct[effect as usize].iter().map(|&name| &header.text()[name]));
+        let direct = effect.into_iter().flat_map(|effect| &index.direct[effect as usize]);
+        names.extend(direct.map(|&name| &header.text()[name]));
     }
     let mut followed = 0;
     for _ in 0..limits::MACRO_FORWARDINGS {

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | What does this invocation expand to? | [`Preprocessor`] |
 //! | Which names does `##` make in this file, or with this macro? | [`pasted_names`], [`names_pasted_by`] |
-//! | Which macros in this file may lead to `##` or to a launch? | [`macros_with`] |
+//! | Which macros in this file may lead to `##`, a launch or a call? | [`macros_with`], [`macros_leading_to`] |
 
 mod index;
 mod pasted;
@@ -15,7 +15,7 @@ use hiplint_syntax::{
 };
 use rustc_hash::FxHashMap;
 
-pub use self::index::{Effect, macros_with};
+pub use self::index::{Effect, macros_leading_to, macros_with};
 pub use self::pasted::{PastedName, names_pasted_by, pasted_names};
 
 /// Expands invocations for one file. It remembers its look-ups, so keep it for a whole question.
@@ -36,6 +36,11 @@ impl<'p> Preprocessor<'p> {
     /// Whether the name is one of the project's macros where it stands.
     pub fn is_macro(&mut self, name: Token<'p>) -> bool {
         !self.definitions(name).is_empty()
+    }
+
+    /// Whether the name is a macro with parameters where it stands.
+    pub fn takes_arguments(&mut self, name: Token<'p>) -> bool {
+        self.definitions(name).iter().any(|definition| definition.parameter_list().is_some())
     }
 
     /// The `#define`s of the name that can be in force where it stands.
@@ -97,8 +102,8 @@ impl<'p> Preprocessor<'p> {
         found
     }
 
-    /// The definitions of `name` that can be in force at `site`.
-    fn candidates(&mut self, name: &str, site: Token<'p>) -> Vec<Item<'p>> {
+    /// The definitions of `name` that the file of `site` sees, wherever they stand.
+    fn known_definitions(&mut self, name: &str, site: Token<'p>) -> &Definitions<'p> {
         let (file, home, builds) = (self.file, self.file.of(site), self.builds);
         let known = self.known.entry(home).or_default();
         if !known.contains_key(name) {
@@ -106,7 +111,13 @@ impl<'p> Preprocessor<'p> {
             found.retain(|definition| definition.presence.may.meets(builds));
             known.insert(name.to_owned(), found);
         }
-        let all = &known[name];
+        &known[name]
+    }
+
+    /// The definitions of `name` that can be in force at `site`.
+    fn candidates(&mut self, name: &str, site: Token<'p>) -> Vec<Item<'p>> {
+        let (file, home, builds) = (self.file, self.file.of(site), self.builds);
+        let all = self.known_definitions(name, site);
         // A macro's body is expanded later, where any definition may be in force.
         if all.is_empty() || site.directive().is_some() {
             return all.iter().map(|definition| definition.item).collect();

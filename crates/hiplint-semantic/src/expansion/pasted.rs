@@ -1,9 +1,11 @@
-//! The names that `##` makes, which no search for a spelling finds.
+//! The vendors' names that `##` makes, which no search for a spelling finds.
 
 use std::sync::OnceLock;
 
+use hiplint_mappings::names;
 use hiplint_project::{Builds, File, FileId};
 use hiplint_syntax::{ExpandedToken, Item, Origin, Token};
+use rustc_hash::FxHashSet;
 
 use super::{Effect, Preprocessor, is_macro_parameter, macros_with};
 use crate::symbols;
@@ -56,7 +58,8 @@ impl<'p> PastedName<'p> {
     }
 }
 
-/// Each name that the file's invocations paste together, in the order of the text.
+/// Each name that the file's invocations paste together and whose first piece starts a vendor's
+/// name, in the order of the text.
 ///
 /// A name belongs to the invocation that supplies its last missing piece. That may stand in a
 /// macro's body, and then the uses of that macro do not repeat it.
@@ -78,7 +81,43 @@ fn find(file: File<'_>) -> Vec<Pasted> {
     sites.retain(|&site| site.is_code() && !site.follows("define"));
     sites.sort_by_key(|site| site.span());
     let mut preprocessor = Preprocessor::new(file, Builds::AMD);
+    let mut plain = FxHashSet::default();
+    sites.retain(|&site| reaches_first_piece(&mut preprocessor, site, &mut plain));
     sites.into_iter().flat_map(|site| made_at(&mut preprocessor, site)).collect()
+}
+
+/// Whether a word that starts a vendor's name stands in the invocation or in a macro that it leads
+/// to. Test and logging macros paste a lot and recurse far, and have none. `plain` holds the words
+/// that are known to lead to none.
+fn reaches_first_piece<'p>(
+    preprocessor: &mut Preprocessor<'p>,
+    site: Token<'p>,
+    plain: &mut FxHashSet<&'p str>,
+) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![site.through(site)]);
+    pending.extend(site.parenthesized());
+    while let Some(tokens) = pending.pop() {
+        for token in tokens.top_level() {
+            // An invocation in a block is a site of its own.
+            let is_block = token.item() == site.item() && token.opens_block();
+            pending.extend(token.inside().filter(|_| !is_block));
+            let word = token.text();
+            if !token.is_identifier()
+                || plain.contains(word)
+                || is_macro_parameter(token)
+                || !seen.insert(word)
+            {
+                continue;
+            }
+            if names::starts_a_name(word) {
+                return true;
+            }
+            let definitions = preprocessor.known_definitions(word, site);
+            pending.extend(definitions.iter().filter_map(|definition| definition.item.value()));
+        }
+    }
+    plain.extend(seen);
+    false
 }
 
 fn made_at<'p>(preprocessor: &mut Preprocessor<'p>, site: Token<'p>) -> Vec<Pasted> {
@@ -116,6 +155,7 @@ fn belongs_to<'p>(name: &ExpandedToken<'p>, site: Token<'p>) -> bool {
     let is_joined_here =
         || operator.item().and_then(Item::name).is_some_and(|it| it.is(site.text()));
     name.is_identifier()
+        && pieces.first().is_some_and(|first| names::starts_a_name(first.text()))
         && name.used_at() == Some(site)
         && !given().any(|&piece| is_macro_parameter(piece))
         && (given().next().is_some() || is_joined_here())

@@ -225,6 +225,11 @@ impl<'a> Clause<'a> {
 }
 
 impl<'a> Token<'a> {
+    /// Whether it is a brace around statements, and not around a list.
+    pub fn opens_block(self) -> bool {
+        self.is("{") && holds_statements(self)
+    }
+
     /// The innermost statement around the token.
     pub fn statement(self) -> Option<Statement<'a>> {
         let item = self.item()?;

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::substitute::{Invocation, Parameters};
 use super::{ExpandedToken, MacroLookup, Origin};
-use crate::body::holds_statements;
 use crate::{Item, Limit, Token, Tokens};
 
 /// The macros that a token came out of, and that it therefore cannot invoke.
@@ -78,7 +77,7 @@ impl<'a> Input<'a> {
     fn parentheses(&mut self, budget: &mut Budget) -> Result<Option<usize>, Limit> {
         let skips_blocks = self.skips_blocks;
         let after = move |&token: &Token<'a>| {
-            let is_skipped = skips_blocks && token.is("{") && holds_statements(token);
+            let is_skipped = skips_blocks && token.opens_block();
             if is_skipped { token.partner() } else { token.next() }
         };
         let unread = std::iter::successors(self.last_read, after).skip(1);

@@ -3,11 +3,11 @@ mod rewrite;
 use hiplint_mappings::ptx;
 use hiplint_project::Builds;
 use hiplint_semantic::assembly::Assembly;
-use hiplint_semantic::{assembly, uses};
+use hiplint_semantic::{assembly, sides, uses};
 use hiplint_syntax::{Item, ItemKind, Token};
 
 use super::{Checker, declare_rule};
-use crate::Severity;
+use crate::{File, Severity};
 
 declare_rule! {
     /// Inline PTX in code that is compiled for AMD GPUs.
@@ -59,7 +59,9 @@ fn check(checker: &mut Checker<'_>) {
         if !presence.may.meets(Builds::AMD_DEVICE) || !assembly::is_ptx(file, assembly) {
             continue;
         }
-        if let Some(item) = keyword.item().filter(|&item| is_harmless_unless_used(item, assembly)) {
+        if let Some(item) =
+            keyword.item().filter(|&item| is_harmless_unless_used(checker.file, item, assembly))
+        {
             let known = last_item.filter(|&(last, _)| last == item);
             let judged = known.unwrap_or_else(|| (item, uses::is_used_only_by_nvidia(file, item)));
             if last_item.insert(judged).1 {
@@ -101,7 +103,7 @@ fn message(assembly: &Assembly<'_>) -> String {
 }
 
 /// The compiler never reads an unused macro, and does not assemble an unused inline function.
-fn is_harmless_unless_used(item: Item<'_>, assembly: &Assembly<'_>) -> bool {
+fn is_harmless_unless_used<'p>(file: File<'p>, item: Item<'p>, assembly: &Assembly<'_>) -> bool {
     let is_accepted = |constraint: &str| constraint.chars().all(|c| "=+&rni".contains(c));
     let is_inline = || {
         item.template_parameter_list().is_some()
@@ -110,7 +112,7 @@ fn is_harmless_unless_used(item: Item<'_>, assembly: &Assembly<'_>) -> bool {
             })
     };
     item.kind() == ItemKind::Macro
-        || !item.specifiers().has("__global__")
+        || !sides::is_kernel(file, item)
             && (assembly.operands.iter().all(|(constraint, _)| is_accepted(constraint))
                 && is_inline())
 }

@@ -1,27 +1,21 @@
 //! Device functions that take fewer arguments, or fewer types, in HIP.
 
-use hiplint_semantic::symbols;
-use hiplint_syntax::{ItemKind, Token, Tokens};
+use hiplint_mappings::{mismatches, types};
+use hiplint_semantic::types::Type;
+use hiplint_semantic::{cuda_names, symbols};
+use hiplint_syntax::Token;
 
 use super::report;
-use super::values::declared_type;
 use crate::rules::Checker;
-use crate::{File, FixLevel, edits};
-
-const GROUP_SHUFFLES: [&str; 4] = ["shfl", "shfl_up", "shfl_down", "shfl_xor"];
-const ELEMENTS: [&str; 7] = ["char", "short", "int", "long", "longlong", "float", "double"];
+use crate::{FixLevel, edits};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let syntax = checker.file.syntax();
-    let is_surface_access = |name: &&str| {
-        name.starts_with("surf")
-            && (name.ends_with("read") || name.ends_with("write"))
-            && *name != "surf1Dread"
-    };
-    for name in syntax.names().filter(is_surface_access).flat_map(|name| syntax.occurrences(name)) {
+    let accesses = syntax.names().filter(|name| mismatches::lacks_boundary_mode(name));
+    for name in accesses.flat_map(|name| syntax.occurrences(name)) {
         check_boundary_mode(checker, name);
     }
-    for name in GROUP_SHUFFLES.into_iter().flat_map(|name| syntax.occurrences(name)) {
+    for name in mismatches::GROUP_SHUFFLES.into_iter().flat_map(|name| syntax.occurrences(name)) {
         check_group_shuffle(checker, name);
     }
 }
@@ -42,35 +36,9 @@ fn check_boundary_mode<'p>(checker: &mut Checker<'p>, name: Token<'p>) -> Option
 fn check_group_shuffle<'p>(checker: &mut Checker<'p>, name: Token<'p>) -> Option<()> {
     let file = checker.file;
     let value = *name.parenthesized().filter(|_| name.is_member())?.arguments().first()?;
-    let ty = type_of(file, value).filter(|ty| !ty.has("*"))?;
-    let vector = ty.iter().find(|word| is_vector(word.text()))?;
+    let Type::Vendor(ty) = cuda_names::type_of(file, value) else { return None };
+    types::vector(ty).filter(|vector| vector.components > 1)?;
     symbols::resolve(file, name).is_empty().then_some(())?;
-    let fault = format!("HIP's groups shuffle single numbers only, not a `{}`", vector.text());
+    let fault = format!("HIP's groups shuffle single numbers only, not a `{ty}`");
     report(checker, name, name, &fault).map(drop)
-}
-
-fn is_vector(name: &str) -> bool {
-    let element = name.strip_suffix(['2', '3', '4']);
-    element.is_some_and(|element| ELEMENTS.contains(&element.trim_start_matches('u')))
-}
-
-/// The type of `name`, or of `name.field` in one of the project's structs.
-fn type_of<'p>(file: File<'p>, value: Tokens<'p>) -> Option<Tokens<'p>> {
-    let (object, last) = (value.first()?, value.last()?);
-    let mut ty = declared_type(file, object)?;
-    if value.len() == 1 {
-        return Some(ty);
-    }
-    if ty.has("auto") {
-        let maker = object.variable()?.initializer()?.root()?.as_call()?.name()?;
-        ty = symbols::resolve(file, maker).first()?.item.specifiers();
-    }
-    let fields =
-        symbols::resolve(file, Some(last).filter(|last| value.len() == 3 && last.is_member())?);
-    let mut fields =
-        fields.iter().map(|field| field.item).filter(|item| item.kind() == ItemKind::Variable);
-    let own = fields.find(|field| {
-        field.owner().and_then(|owner| owner.name()).is_some_and(|name| ty.has(name.text()))
-    });
-    Some(own?.specifiers())
 }

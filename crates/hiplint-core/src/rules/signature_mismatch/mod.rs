@@ -34,6 +34,8 @@ declare_rule! {
     /// | The fields `gcnArch` and `memoryType`, which ROCm 6.0 removed | `gcnArchName`, `type` |
     /// | `cudaGraphExecUpdate` with three arguments, and CUDA 13's forms of `cudaMemAdvise`, `cudaMemPrefetchAsync`, `cudaGraphAddDependencies` and `cudaStreamGetCaptureInfo` | nothing: write a branch for each vendor |
     ///
+    /// A call counts under any alias of the function, and where a macro pastes its name together.
+    ///
     /// It is an error in a file that is built for AMD, and a warning in one that is not ported yet.
     ///
     /// ## Example

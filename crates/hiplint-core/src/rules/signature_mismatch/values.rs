@@ -1,57 +1,50 @@
 //! Values whose type is different in HIP.
 
-use hiplint_semantic::{cuda_names, symbols};
-use hiplint_syntax::{Expr, ItemKind, Token, Tokens};
+use hiplint_mappings::mismatches::{DEVICE_POINTERS, REMOVED_FIELDS, RemovedField};
+use hiplint_semantic::cuda_names;
+use hiplint_semantic::types::Type;
+use hiplint_syntax::{Declaration, Expr, Item, Token};
 
 use super::report;
 use crate::rules::Checker;
-use crate::{File, FixLevel, edits};
+use crate::{FixLevel, edits};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let syntax = checker.file.syntax();
-    for ty in ["CUdeviceptr", "hipDeviceptr_t"] {
+    for ty in DEVICE_POINTERS {
         check_device_pointers(checker, ty);
     }
-    for field in ["gcnArch", "memoryType"].into_iter().flat_map(|name| syntax.occurrences(name)) {
-        check_removed_field(checker, field);
-    }
-}
-
-/// The type of the variable or field that a name stands for, where that is plain.
-pub(super) fn declared_type<'p>(file: File<'p>, name: Token<'p>) -> Option<Tokens<'p>> {
-    if let Some(variable) = name.variable() {
-        return Some(variable.ty());
-    }
-    match symbols::resolve(file, Some(name).filter(|name| name.is_identifier())?).as_slice() {
-        [only] if only.item.kind() == ItemKind::Variable => Some(only.item.specifiers()),
-        _ => None,
+    for removed in REMOVED_FIELDS {
+        for field in syntax.occurrences(removed.name) {
+            check_removed_field(checker, field, removed);
+        }
     }
 }
 
 fn check_device_pointers(checker: &mut Checker<'_>, ty: &str) {
-    let file = checker.file;
-    let is_pointer = |token| cuda_names::name_on_amd(file, token) == Some("hipDeviceptr_t");
-    if !file.syntax().occurrences(ty).next().is_some_and(is_pointer) {
+    let (file, syntax) = (checker.file, checker.file.syntax());
+    let is_pointer =
+        |token| cuda_names::name_on_amd(file, token) == DEVICE_POINTERS.last().copied();
+    if !syntax.occurrences(ty).next().is_some_and(is_pointer) {
         return;
     }
-    let mut names: Vec<&str> = Vec::new();
-    for first in file.syntax().occurrences(ty).filter_map(Token::next) {
-        // The later names of `CUdeviceptr a, b;`.
-        let next = |name: &Token<'_>| name.next().is_some_and(|comma| comma.is(","));
-        let listed =
-            std::iter::successors(Some(first), |name| next(name).then(|| name.next()?.next())?);
-        names.extend(listed.take_while(|name| name.is_identifier()).map(Token::text));
-    }
+    let is_plain =
+        |declared: &Declaration<'_>| declared.has_type(ty) && declared.shape().is_empty();
+    let mut users: Vec<_> = syntax.occurrences(ty).filter_map(Token::item).collect();
+    users.dedup();
+    let locals = users.into_iter().flat_map(Item::variables).filter(|it| it.ty().has(ty));
+    let items = syntax.items().filter(|item| item.specifiers().has(ty));
+    let declarations =
+        locals.filter_map(|it| it.declaration()).chain(items.filter_map(Item::declaration));
+    let mut names: Vec<_> =
+        declarations.filter(is_plain).filter_map(|it| Some(it.name()?.text())).collect();
     names.sort_unstable();
     names.dedup();
-    for name in names.into_iter().flat_map(|name| file.syntax().occurrences(name)) {
-        let Some(operator) =
-            name.next().filter(|next| matches!(next.text(), "+" | "+=" | "-" | "-="))
-        else {
-            continue;
-        };
-        let is_plain = |own: Tokens<'_>| own.last().is_some_and(|last| last.is(ty));
-        if !name.follows(")") && declared_type(file, name).is_some_and(is_plain) {
+    for name in names.into_iter().flat_map(|name| syntax.occurrences(name)) {
+        let operator = name.next().filter(|next| matches!(next.text(), "+" | "+=" | "-" | "-="));
+        if let Some(operator) = operator
+            && cuda_names::declaration_of(file, name).as_ref().is_some_and(is_plain)
+        {
             check_arithmetic(checker, name, operator, ty);
         }
     }
@@ -110,18 +103,21 @@ fn check_arithmetic<'p>(
     Some(())
 }
 
-fn check_removed_field<'p>(checker: &mut Checker<'p>, field: Token<'p>) -> Option<()> {
-    let object = field.previous()?.previous().filter(|_| field.is_member())?;
-    let (owner, instead) = match field.text() {
-        "gcnArch" => ("hipDeviceProp_t", "gcnArchName"),
-        _ => ("hipPointerAttribute_t", "type"),
-    };
-    let file = checker.file;
-    let mut words = declared_type(file, object)?.iter().filter(|word| word.is_identifier());
-    words.find(|&word| cuda_names::name_on_amd(file, word) == Some(owner))?;
-    let fault = format!("ROCm 6.0 replaced `{}` with `{instead}`", field.text());
-    // The name of an architecture is text, where `gcnArch` was a number.
-    let rename = || (instead == "type").then(|| [edits::replace(field, instead)]);
-    report(checker, field, field, &fault)?.fix(FixLevel::Safe, "Use `type`", rename);
+fn check_removed_field<'p>(
+    checker: &mut Checker<'p>,
+    field: Token<'p>,
+    removed: RemovedField,
+) -> Option<()> {
+    let Expr::Member { object, .. } = field.node()?.expr() else { return None };
+    let ty = cuda_names::type_of(checker.file, object.tokens());
+    (*ty.innermost() == Type::Vendor(removed.owner)).then_some(())?;
+    let RemovedField { name, successor, .. } = removed;
+    let fault = format!("ROCm 6.0 replaced `{name}` with `{successor}`");
+    let rename = || removed.has_same_type.then(|| [edits::replace(field, successor)]);
+    report(checker, field, field, &fault)?.fix(
+        FixLevel::Safe,
+        format!("Use `{successor}`"),
+        rename,
+    );
     Some(())
 }
