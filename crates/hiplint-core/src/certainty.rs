@@ -37,10 +37,8 @@ pub(crate) fn weigh(project: &Project, finding: &mut Finding, wanted: Option<Fix
             return false;
         }
     }
-    if !project.porting.is_under_way {
-        finding.fixes.retain(|_| wanted == Some(FixLevel::Manual));
-        finding.fixes.iter_mut().for_each(|fix| fix.level = FixLevel::Manual);
-    }
+    finding.fixes.retain(|_| wanted == Some(FixLevel::Manual));
+    finding.fixes.iter_mut().for_each(|fix| fix.level = FixLevel::Manual);
     let ceiling = ceiling(file.certainty());
     if finding.severity > ceiling {
         finding.severity = ceiling;
@@ -55,7 +53,7 @@ pub(crate) fn weigh(project: &Project, finding: &mut Finding, wanted: Option<Fix
 pub(crate) fn least_level(project: &Project, edits: &[Edit]) -> FixLevel {
     let files = edits.chunk_by(|a, b| a.location.path == b.location.path);
     let mut files = files.filter_map(|edits| project.file(&edits[0].location.path));
-    let is_in_doubt = !project.porting.is_under_way
-        && files.any(|file| file.kind() == FileKind::Source && file.certainty() < Certainty::Known);
+    let is_in_doubt =
+        files.any(|file| file.kind() == FileKind::Source && file.certainty() < Certainty::Known);
     if is_in_doubt { FixLevel::Manual } else { FixLevel::Safe }
 }

@@ -69,11 +69,11 @@ pub(crate) fn check_rules(
 ) -> Checked {
     let files = files_at(project, paths);
     let outcomes = threads::map(&files, |&file| {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        let outcome = contained(|| {
             let mut checker = Checker::new(file, fixes);
             run_chosen(&mut checker, |rule| *rule != not_analyzed::RULE);
             checker.into_findings()
-        }));
+        });
         on_file();
         outcome
     });
@@ -89,13 +89,13 @@ pub fn check_again(project: &Project, path: &FilePath, memory: &mut Memory) -> C
     let check = |&file: &File<'_>| {
         let recalled = Some(memory.recall(file));
         let (findings, recalled) = memory.searches.record(|| {
-            panic::catch_unwind(AssertUnwindSafe(|| {
+            contained(|| {
                 let mut checker = Checker::new(file, None);
                 checker.recalled = recalled;
                 run_chosen(&mut checker, |rule| *rule != not_analyzed::RULE);
                 let recalled = checker.recalled.take().unwrap_or_default();
                 (checker.into_findings(), recalled)
-            }))
+            })
         })?;
         memory.items_checked = recalled.items_checked;
         memory.last = Some((project.clone(), path.clone(), recalled.found));
@@ -140,14 +140,29 @@ fn gather(
         checked.findings.extend(suppression::unused(files, &checked.findings, fixes));
         checked.findings.sort_by(|a, b| a.location.cmp(&b.location));
     }
-    suppression::suppress(project, &mut checked.findings);
+    sift(project, files, &mut checked.findings, fixes);
+    checked
+}
+
+/// Keeps those of the sorted findings that are to be shown for `files`, each at its severity.
+pub(crate) fn sift(
+    project: &Project,
+    files: &[File<'_>],
+    findings: &mut Vec<Finding>,
+    fixes: Option<FixLevel>,
+) {
+    suppression::suppress(project, findings);
     let asked: FxHashSet<&FilePath> = files.iter().map(|file| file.path()).collect();
-    checked.findings.retain_mut(|finding| {
+    findings.retain_mut(|finding| {
         let related = finding.related.iter().map(|related| &related.location);
         let is_asked = related.chain([&finding.location]).any(|at| asked.contains(&at.path));
         is_asked && certainty::weigh(project, finding, fixes) && apply_settings(project, finding)
     });
-    checked
+}
+
+/// A panic in one file spares the others.
+pub(crate) fn contained<R>(work: impl FnOnce() -> R) -> thread::Result<R> {
+    panic::catch_unwind(AssertUnwindSafe(work))
 }
 
 /// Returns whether the settings let the finding be shown.

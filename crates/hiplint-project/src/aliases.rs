@@ -1,9 +1,14 @@
 //! The project's `#define cudaX hipX` lines.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::names;
 use hiplint_syntax::Span;
 
 use crate::File;
+
+#[derive(Default)]
+struct AliasCount(OnceLock<usize>);
 
 impl File<'_> {
     /// How many CUDA names it defines as HIP's, judged without lexing it.
@@ -14,8 +19,8 @@ impl File<'_> {
                 && is_aliasable(&self.text()[name])
         };
         *self
-            .layout()
-            .alias_count
+            .layout_table::<AliasCount>()
+            .0
             .get_or_init(|| self.skim().defined.iter().filter(is_alias).count())
     }
 }

@@ -36,6 +36,11 @@ impl<'p> File<'p> {
         self.project.file_tables[self.id.index()].get()
     }
 
+    /// Results about this file that last as long as the project's layout.
+    pub(crate) fn layout_table<T: Any + Default + Send + Sync>(self) -> &'p T {
+        self.project.layout.files[self.id.index()].get()
+    }
+
     pub fn project(self) -> &'p Project {
         self.project
     }

@@ -1,5 +1,7 @@
 //! Which file each `#include` names, and the graph that they make.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::headers;
 use hiplint_syntax::Include;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,18 +30,42 @@ const SYSTEM_HEADERS: [&str; 16] = [
     "time.h",
 ];
 
+#[derive(Default)]
+struct Included {
+    /// For each include of the skim, the project's file that it names.
+    direct: OnceLock<Vec<Option<FileId>>>,
+    closure: OnceLock<Vec<FileId>>,
+    forced: OnceLock<Vec<FileId>>,
+}
+
+#[derive(Default)]
+struct Users {
+    includers: OnceLock<Vec<SmallVec<[FileId; 4]>>>,
+    /// The files that name each one in a string.
+    namers: OnceLock<FxHashMap<FileId, Vec<FileId>>>,
+}
+
 impl<'p> File<'p> {
     /// Each include, with the project's file that it names, if any.
     pub fn includes(self) -> impl Iterator<Item = (&'p Include, Option<Self>)> {
         let includes = &self.skim().includes;
         let resolve = || includes.iter().map(|include| self.resolve_include(include)).collect();
-        let targets = self.layout().includes.get_or_init(resolve);
+        let targets = self.layout_table::<Included>().direct.get_or_init(resolve);
         includes.iter().zip(targets.iter().map(move |id| id.map(|id| self.project().by_id(id))))
     }
 
     /// What stands between an include's quotes or angle brackets.
     pub fn header_name(self, include: &Include) -> &'p str {
         &self.text()[include.name]
+    }
+
+    /// Its own includes of the headers in `hip/`.
+    pub fn hip_includes(self) -> impl DoubleEndedIterator<Item = &'p Include> {
+        self.skim().includes.iter().filter(move |include| self.includes_hip(include))
+    }
+
+    pub(crate) fn includes_hip(self, include: &Include) -> bool {
+        self.header_name(include).starts_with("hip/")
     }
 
     fn resolve_include(self, include: &Include) -> Option<FileId> {
@@ -87,13 +113,17 @@ impl<'p> File<'p> {
     pub fn closure(self) -> impl Iterator<Item = Self> + Clone {
         let included = |file: Self| file.includes().filter_map(|(_, header)| header);
         let walk = || self.breadth_first(included).map(|file| file.id).collect();
-        self.layout().closure.get_or_init(walk).iter().map(move |&id| self.project().by_id(id))
+        self.layout_table::<Included>()
+            .closure
+            .get_or_init(walk)
+            .iter()
+            .map(move |&id| self.project().by_id(id))
     }
 
     /// The files that include this one directly. The first call reads the whole project.
     pub fn includers(self) -> impl Iterator<Item = Self> {
         let project = self.project();
-        let includers = project.layout.includers.get_or_init(|| {
+        let includers = project.layout_table::<Users>().includers.get_or_init(|| {
             let mut includers = vec![SmallVec::new(); project.paths().len()];
             for file in project.files() {
                 for header in file.includes().filter_map(|(_, header)| header) {
@@ -112,7 +142,7 @@ impl<'p> File<'p> {
         /// A name that fits more files than this says nothing about any.
         const MAX_NAMESAKES: usize = 2;
         let project = self.project();
-        let namers = project.layout.namers.get_or_init(|| {
+        let namers = project.layout_table::<Users>().namers.get_or_init(|| {
             let mut namers = FxHashMap::<_, Vec<_>>::default();
             for file in project.files_of_kind(FileKind::Source) {
                 for name in file.skim().named.iter().map(|&span| &file.text()[span]) {
@@ -135,13 +165,15 @@ impl<'p> File<'p> {
     /// The headers that the build includes ahead of this source.
     pub(crate) fn forced_includes(self) -> impl Iterator<Item = Self> {
         let project = self.project();
-        let forced =
-            self.layout().forced_includes.get_or_init(|| project.builds().forced_includes(self.id));
+        let forced = self
+            .layout_table::<Included>()
+            .forced
+            .get_or_init(|| project.builds().forced_includes(self.id));
         forced.iter().map(|&id| project.by_id(id)).filter(|file| file.kind() == FileKind::Source)
     }
 
     pub fn knows_includers(self) -> bool {
-        self.project().layout.includers.get().is_some()
+        self.project().layout_table::<Users>().includers.get().is_some()
     }
 
     /// This file and the headers and sources that include it at any depth, nearest first.

@@ -28,12 +28,12 @@ mod sources;
 pub mod support_header;
 pub mod threads;
 mod translator_map;
+mod twins;
 
 pub use aliases::is_aliasable;
 pub use file::File;
 pub use hiplint_mappings::vendors::Vendor;
 pub use listing::{FileId, Listing, NameHash};
-pub use porting::Porting;
 pub use presence::{Build, Builds, Macros, Presence, Switch};
 pub use project::Project;
 pub use reuse::BodyEdit;

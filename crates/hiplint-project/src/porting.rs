@@ -1,29 +1,9 @@
 //! Where a port or a fix must stop, beyond what the settings say.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{File, FilePath, PathPattern, Project, Settings, Verdict};
-
-/// What the facts and the rules know of a port that is under way.
-#[derive(Clone, Default)]
-pub struct Porting {
-    /// The routes that the port's own edits must not change.
-    pub routes: BTreeMap<FilePath, Verdict>,
-    /// Its fixes are asked for, in any file that it takes.
-    pub is_under_way: bool,
-    pub unported: BTreeSet<FilePath>,
-    pub bounds: Bounds,
-}
-
-impl File<'_> {
-    /// Whether `port` is taking it to AMD for the first time. Nothing in it is there for AMD's sake,
-    /// so a rule need not give its author the benefit of the doubt.
-    pub fn is_in_first_port(self) -> bool {
-        self.project().porting.unported.contains(self.path())
-    }
-}
+use crate::{FilePath, PathPattern, Project, Settings};
 
 /// No fact depends on these.
 #[derive(Clone, Default)]
@@ -46,27 +26,27 @@ impl Project {
     /// The same project, in which no include is written to a generated header in these folders.
     /// Each ends in `/`.
     pub fn apart_from(&self, foreign_folders: Vec<String>) -> Self {
-        self.with_bounds(Bounds { foreign_folders, ..self.porting.bounds.clone() })
+        self.with_bounds(Bounds { foreign_folders, ..self.bounds.clone() })
     }
 
     /// Whether more files may be made to include the generated header at `path`.
     pub fn may_share_header(&self, path: &str) -> bool {
-        !self.porting.bounds.foreign_folders.iter().any(|folder| path.starts_with(folder))
+        !self.bounds.foreign_folders.iter().any(|folder| path.starts_with(folder))
     }
 
     /// The same project, whose ports and fixes end at their next step once the flag is set.
     /// What they return is then of no use. Findings are never cut short.
     pub fn cancelled_by(&self, is_cancelled: Arc<AtomicBool>) -> Self {
-        self.with_bounds(Bounds { is_cancelled, ..self.porting.bounds.clone() })
+        self.with_bounds(Bounds { is_cancelled, ..self.bounds.clone() })
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.porting.bounds.is_cancelled.load(Ordering::Relaxed)
+        self.bounds.is_cancelled.load(Ordering::Relaxed)
     }
 
     fn with_bounds(&self, bounds: Bounds) -> Self {
         let mut project = self.clone();
-        project.porting = Arc::new(Porting { bounds, ..Porting::clone(&self.porting) });
+        project.bounds = bounds;
         project
     }
 }

@@ -19,9 +19,8 @@ use hiplint_syntax::Located;
 use crate::build::Builds;
 use crate::entry::Entry;
 use crate::layout::Layout;
-use crate::{
-    File, FileId, FileKind, FilePath, Listing, Porting, Settings, SideTables, Sources, threads,
-};
+use crate::porting::Bounds;
+use crate::{File, FileId, FileKind, FilePath, Listing, Settings, SideTables, Sources, threads};
 
 /// Immutable, and cheap to clone.
 #[derive(Clone)]
@@ -34,7 +33,7 @@ pub struct Project {
     pub(crate) layout: Arc<Layout>,
     tables: Arc<SideTables>,
     pub(crate) file_tables: Arc<[SideTables]>,
-    pub porting: Arc<Porting>,
+    pub(crate) bounds: Bounds,
 }
 
 impl Project {
@@ -52,8 +51,8 @@ impl Project {
         let entries = files.values().cloned().collect();
         let file_tables = files.keys().map(|_| SideTables::default()).collect();
         let listing = Arc::new(Listing::new(files.into_keys().collect()));
-        let (builds, tables, porting) = Default::default();
-        Self { sources, settings, listing, entries, builds, layout, tables, file_tables, porting }
+        let (builds, tables, bounds) = Default::default();
+        Self { sources, settings, listing, entries, builds, layout, tables, file_tables, bounds }
     }
 
     /// The project with other text in these files, which may be new. `None` asks the sources
@@ -111,24 +110,19 @@ impl Project {
             };
         }
         let next = Self::of_files(self.sources.clone(), self.settings.clone(), files);
-        Self { porting: self.porting.clone(), ..next }
-    }
-
-    pub fn with_porting(&self, porting: Porting) -> Self {
-        let files = self.paths().iter().cloned().zip(self.entries.iter().cloned()).collect();
-        Self {
-            porting: porting.into(),
-            builds: self.builds.clone(),
-            ..Self::of_files(self.sources.clone(), self.settings.clone(), files)
-        }
+        Self { bounds: self.bounds.clone(), ..next }
     }
 
     /// The same text, judged anew.
     pub fn with_settings(&self, settings: Arc<Settings>) -> Self {
         let is_same = Arc::ptr_eq(&settings.database, &self.settings.database);
         let builds = if is_same { self.builds.clone() } else { Arc::default() };
-        let project = Self { settings, builds, ..self.clone() };
-        Self { porting: self.porting.clone(), ..project.with_porting(Porting::default()) }
+        Self {
+            settings,
+            builds,
+            layout: Arc::new(Layout::new(self.entries.len())),
+            ..self.with_changes([])
+        }
     }
 
     /// The text at a path, even if the project does not list it.
@@ -146,6 +140,10 @@ impl Project {
     /// An analysis's results about the whole project, which last until the next change.
     pub fn snapshot_table<T: Any + Default + Send + Sync>(&self) -> &T {
         self.tables.get()
+    }
+
+    pub(crate) fn layout_table<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.layout.project.get()
     }
 
     pub fn settings(&self) -> &Arc<Settings> {

@@ -1,6 +1,8 @@
 //! The project's own declarations that a file sees.
 
-use hiplint_syntax::{Item, ItemKind, Located, limits};
+use std::sync::OnceLock;
+
+use hiplint_syntax::{Item, Located, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -28,6 +30,12 @@ impl Definition<'_> {
     }
 }
 
+#[derive(Default)]
+struct Scopes {
+    own: OnceLock<Vec<(FileId, Presence)>>,
+    borrowed: OnceLock<Vec<(FileId, Presence)>>,
+}
+
 impl<'p> File<'p> {
     /// This file and what it includes, each with the builds that include it. For a header, then
     /// what its includers bring.
@@ -36,7 +44,7 @@ impl<'p> File<'p> {
     }
 
     pub fn own_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
-        self.with_files(self.layout().own_scope.get_or_init(|| {
+        self.with_files(self.layout_table::<Scopes>().own.get_or_init(|| {
             let mut seen = FxHashMap::<Self, Presence>::default();
             let mut pending = vec![(self, Presence::surely(Builds::all(self.settings())))];
             while let Some((file, arriving)) = pending.pop() {
@@ -53,7 +61,7 @@ impl<'p> File<'p> {
 
     /// What the includers of a header bring, beyond its own scope.
     pub fn borrowed_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
-        self.with_files(self.layout().borrowed_scope.get_or_init(|| {
+        self.with_files(self.layout_table::<Scopes>().borrowed.get_or_init(|| {
             let is_root = |file: &Self| !file.is_header() || file.includers().next().is_none();
             let roots = self.dependents().skip(1).filter(is_root).take(limits::INCLUDERS_FOR_SCOPE);
             let mut scope: Vec<(FileId, Presence)> = Vec::new();
@@ -84,19 +92,6 @@ impl<'p> File<'p> {
     pub fn definitions(self, name: &str) -> Definitions<'p> {
         let own = self.definitions_in(name, self.own_scope());
         if own.is_empty() { self.definitions_in(name, self.borrowed_scope()) } else { own }
-    }
-
-    /// The macros with this name that the file sees without help from an includer.
-    pub(crate) fn own_macros(self, name: &str) -> Definitions<'p> {
-        let hash = NameHash::of(name);
-        let mut found = Definitions::new();
-        for (file, included) in self.own_scope().filter(|(file, _)| file.may_define(hash)) {
-            for item in file.items_named(name, hash).filter(|item| item.kind() == ItemKind::Macro) {
-                let presence = file.presence_to_depth(item.place().1.start, Depth::TwiceDerived);
-                found.push(Definition { item, presence: included.and(presence) });
-            }
-        }
-        found
     }
 
     pub fn definitions_in(

@@ -1,5 +1,6 @@
 //! What a user can decide about an analysis, already validated.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -7,7 +8,7 @@ use hiplint_mappings::Version;
 use hiplint_mappings::targets::{self, Target};
 
 use crate::build::Database;
-use crate::{FilePath, Route, Severity, Vendor};
+use crate::{FilePath, Route, Severity, Vendor, Verdict};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -27,6 +28,10 @@ pub struct Settings {
     pub per_path_ignores: Vec<(PathPattern, Vec<&'static str>)>,
     /// Routes that replace the detected ones. The last match wins.
     pub routes: Vec<(PathPattern, Route)>,
+    /// The routes of single files, which come before `routes`.
+    pub verdicts: BTreeMap<FilePath, Verdict>,
+    /// Files that the user wants built for AMD, whether or not the build is seen to do so.
+    pub for_amd: BTreeSet<FilePath>,
     /// Folders, relative to the root, in which includes are looked up.
     pub include_paths: Vec<String>,
     /// What `compile_commands.json` says, if there is one.
@@ -59,6 +64,8 @@ impl Default for Settings {
             never_excluded: Vec::new(),
             per_path_ignores: Vec::new(),
             routes: Vec::new(),
+            verdicts: BTreeMap::new(),
+            for_amd: BTreeSet::new(),
             include_paths: Vec::new(),
             database: Arc::default(),
             switches: Vec::new(),

@@ -1,6 +1,6 @@
 //! Results that an analysis keeps beside a file or a project, under a type of its own.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::OnceLock;
 
 /// At most one value of each type. It only grows, so a value can be lent for as long as it lives.
@@ -10,6 +10,8 @@ pub struct SideTables {
 }
 
 struct Link {
+    /// The table's, which is quicker to compare than to ask it for.
+    type_id: TypeId,
     table: Box<dyn Any + Send + Sync>,
     rest: SideTables,
 }
@@ -17,8 +19,17 @@ struct Link {
 impl SideTables {
     /// The value of this type, which starts as its default.
     pub fn get<T: Any + Default + Send + Sync>(&self) -> &T {
-        let empty = || Box::new(Link { table: Box::new(T::default()), rest: Self::default() });
-        let link = self.first.get_or_init(empty);
-        link.table.downcast_ref().unwrap_or_else(|| link.rest.get())
+        let type_id = TypeId::of::<T>();
+        let empty =
+            || Box::new(Link { type_id, table: Box::new(T::default()), rest: Self::default() });
+        let mut link = self.first.get_or_init(empty);
+        loop {
+            if link.type_id == type_id
+                && let Some(table) = link.table.downcast_ref()
+            {
+                return table;
+            }
+            link = link.rest.first.get_or_init(empty);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! PyTorch's translator: the release that a project needs, and a vendored copy of its map.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::Version;
 use hiplint_syntax::Span;
 
@@ -7,6 +9,9 @@ use crate::build::name_map::{self, NameMap};
 use crate::{File, FileKind, MAP_NAME, Project};
 
 const OLDEST_TORCH: Version = Version::new(2, 7);
+
+#[derive(Default)]
+struct Torch(OnceLock<Version>);
 
 impl Project {
     /// The oldest PyTorch release that the project supports.
@@ -24,7 +29,8 @@ impl Project {
             let outermost = manifests.chunk_by(|a, b| depth(a) == depth(b)).next()?;
             outermost.iter().filter_map(|file| required_torch(file.text())).min()
         };
-        let detected = || *self.layout.torch.get_or_init(|| required().unwrap_or(OLDEST_TORCH));
+        let detected =
+            || *self.layout_table::<Torch>().0.get_or_init(|| required().unwrap_or(OLDEST_TORCH));
         self.settings().torch.unwrap_or_else(detected)
     }
 
@@ -62,7 +68,7 @@ fn required_torch(text: &str) -> Option<Version> {
 impl<'p> File<'p> {
     /// The entries of this vendored map.
     pub fn map(self) -> &'p NameMap {
-        self.layout().map.get_or_init(|| Box::new(name_map::read(self.text())))
+        self.layout_table::<OnceLock<NameMap>>().get_or_init(|| name_map::read(self.text()))
     }
 
     /// What this vendored map turns `cuda` into, and where it says so.

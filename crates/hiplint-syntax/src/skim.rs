@@ -29,14 +29,29 @@ impl Skim {
         let bytes = text.as_bytes();
         let mut skim = Self::default();
         let mut conditionals = Conditionals::default();
+        // That of the last comment with no token before it on its line.
+        let mut comment_end = None;
+        let follows = |end: Option<usize>, at: usize| {
+            end.is_some_and(|end| {
+                bytes[end..at].iter().rev().all(|byte| matches!(byte, b' ' | b'\t'))
+            })
+        };
         let mut at = 0;
         while let Some(found) = memchr::memchr3(b'#', b'/', b'"', &bytes[at..]) {
             at += found;
             at = match bytes[at] {
-                b'/' => lexer::comment_end(bytes, at).unwrap_or(at + 1),
+                b'/' => match lexer::comment_end(bytes, at) {
+                    Some(end) if lexer::starts_line(bytes, at) || follows(comment_end, at) => {
+                        comment_end = Some(end);
+                        end
+                    }
+                    end => end.unwrap_or(at + 1),
+                },
                 b'"' if bytes[at.saturating_sub(1)..].starts_with(b"'\"'") => at + 1,
                 b'"' => skim.string(bytes, at),
-                _ if lexer::starts_line(bytes, at) => skim.directive(text, at, &mut conditionals),
+                _ if lexer::starts_line(bytes, at) || follows(comment_end, at) => {
+                    skim.directive(text, at, &mut conditionals)
+                }
                 _ => at + 1,
             };
         }

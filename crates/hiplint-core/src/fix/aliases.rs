@@ -31,9 +31,8 @@ pub(super) fn alias_in_header<'p>(file: File<'p>, cuda: &str, hip: &str) -> Opti
     among_aliases.or_else(|| {
         let mut platform_headers = hosts.iter().filter(|_| file.route() == Route::Dual);
         platform_headers.find_map(|&(host, included)| {
-            let includes = host.skim().includes.iter();
-            let mut of_hip = includes.filter(|i| host.header_name(i).starts_with("hip/"));
-            let last = of_hip.rfind(|i| serves_amd_alone(file, host.at(i.name), included))?;
+            let last =
+                host.hip_includes().rfind(|i| serves_amd_alone(file, host.at(i.name), included))?;
             let (at, lines) = (host.at(last.name), format!("#define {cuda} {hip}\n"));
             Some(edits::insert_lines_after(at, &format!("{}{lines}", edits::indentation(at))))
         })

@@ -8,13 +8,16 @@ pub(crate) mod names;
 mod translator_map;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
 
 use self::batch::Batch;
 use self::draft::Draft;
-use crate::{Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project, certainty, check};
+use crate::{
+    Edit, FileChange, FileKind, FilePath, Fix, FixLevel, Project, Settings, certainty, check,
+};
 
 /// A project with fixes applied in memory.
 pub struct Fixed {
@@ -158,9 +161,8 @@ impl Rewrite {
         accepted
     }
 
-    /// Changes how the project is judged. Its text must stay as it is.
-    pub(crate) fn map_project(&mut self, change: impl FnOnce(&Project) -> Project) {
-        self.project = change(&self.project);
+    pub(crate) fn set_settings(&mut self, settings: Arc<Settings>) {
+        self.project = self.project.with_settings(settings);
     }
 
     pub fn finish(self) -> Fixed {

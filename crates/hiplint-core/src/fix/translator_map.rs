@@ -26,9 +26,7 @@ pub(super) fn map_edit(file: File<'_>, cuda: &str, hip: &str) -> Option<Edit> {
         hip,
         &text[model.hip.end..model.whole.end],
     ];
-    // With a lone CR, a new entry's line ends would be changed, and it might not be read back.
-    let has_lone_cr = text[line..model.whole.end].replace("\r\n", "").contains('\r');
-    (!has_lone_cr).then(|| match indentation.trim().is_empty() {
+    Some(match indentation.trim().is_empty() {
         true => edit(Span::at(line as u32), format!("{indentation}{},\n", parts.concat())),
         false => edit(Span::at(model.whole.start as u32), format!("{}, ", parts.concat())),
     })
@@ -36,19 +34,24 @@ pub(super) fn map_edit(file: File<'_>, cuda: &str, hip: &str) -> Option<Edit> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use hiplint_project::MAP_NAME;
 
     use super::*;
-    use crate::Project;
+    use crate::{FixLevel, MemorySources, Project, Rewrite, fix};
 
     #[test]
-    fn an_entry_with_a_lone_cr_is_no_model_for_a_new_one() {
-        let edit = |map: &str| {
-            let sources = crate::MemorySources::from_iter([(MAP_NAME, map)]);
-            let project = Project::new(std::sync::Arc::new(sources), Default::default());
-            map_edit(project.file(MAP_NAME).unwrap(), "cudaFree", "hipFree").map(|edit| edit.text)
-        };
-        assert_eq!(edit("[('a', 'b')]").as_deref(), Some("('cudaFree', 'hipFree'), "));
-        assert_eq!(edit("[('a', 'b', 'c\r', d # e\n)]"), None);
+    fn a_new_entry_is_read_back_whatever_the_line_ends() {
+        for end in ["\n", "\r\n", "\r"] {
+            let map = format!("[{end}  ('a', # x\r 'b', y # z\n),{end}]{end}");
+            let sources = Arc::new(MemorySources::from_iter([(MAP_NAME, map)]));
+            let project = Project::new(sources, Arc::default());
+            let edit = map_edit(project.file(MAP_NAME).unwrap(), "cudaFree", "hipFree");
+            let mut rewrite = Rewrite::new(&project);
+            rewrite.apply(fix::make_fix(&project, "", FixLevel::Safe, edit).as_slice());
+            let mapped = rewrite.project().file(MAP_NAME).unwrap().mapped("cudaFree");
+            assert_eq!(mapped.map(|(hip, _)| hip), Some("hipFree"), "{end:?}");
+        }
     }
 }

@@ -5,12 +5,14 @@
 
 mod compat;
 mod generated;
+mod precautions;
 mod runtime;
 pub(crate) mod warps;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use hiplint_project::Porting;
+use hiplint_semantic::cuda_folders;
 use hiplint_semantic::cuda_names::Symbol;
 use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
@@ -21,7 +23,7 @@ use crate::fix::names;
 use crate::rules::{self, unused_suppression};
 use crate::{
     Edit, File, FileChange, FilePath, Finding, Fix, FixLevel, Location, Project, Rewrite, Route,
-    Rule, Severity, Verdict, check, fix, suppression,
+    Rule, Settings, Severity, Verdict, check, fix, suppression,
 };
 
 const NAME_RULES: [&str; 2] = ["untranslated-symbol", "untranslated-error-symbol"];
@@ -57,19 +59,6 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
     // A header that no listed file includes yet is not listed either.
     let unlisted = options.compat_header.clone().filter(|header| project.file(header).is_none());
     let other = project.with_changes(unlisted.map(|header| (header, None)));
-    let mut port = Port {
-        rewrite: Rewrite::new(&other),
-        paths,
-        compat_header: options
-            .compat_header
-            .as_ref()
-            .filter(|h| compat::may_hold_compat_header(project, h)),
-        keeps_cuda: options.compat_header.is_some(),
-        mended: BTreeMap::new(),
-        renamed: 0,
-        kernels_with_32_lanes: 0,
-        obstacles: Vec::new(),
-    };
     let routes = |other: &Project| -> BTreeMap<FilePath, Verdict> {
         paths
             .iter()
@@ -80,11 +69,29 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
         .into_iter()
         .filter_map(|(path, own)| (own.route == Route::Cuda).then_some(path))
         .collect();
-    let porting = |routes| Porting {
-        routes,
-        is_under_way: true,
-        unported: unported.clone(),
-        bounds: project.porting.bounds.clone(),
+    // To port a file is to ask for it on AMD, unless its whole folder is left to CUDA on purpose.
+    let is_taken = |path: &&FilePath| {
+        other.file(path).is_some_and(|file| cuda_folders::cuda_folder(file).is_none())
+    };
+    let taken: BTreeSet<FilePath> =
+        paths.iter().filter(is_taken).chain(&unported).cloned().collect();
+    let asking = |for_amd: &BTreeSet<FilePath>, verdicts| {
+        let for_amd = for_amd.clone();
+        Arc::new(Settings { for_amd, verdicts, ..Settings::clone(project.settings()) })
+    };
+    let mut port = Port {
+        rewrite: Rewrite::new(&other),
+        paths,
+        unported: &unported,
+        compat_header: options
+            .compat_header
+            .as_ref()
+            .filter(|h| compat::may_hold_compat_header(project, h)),
+        keeps_cuda: options.compat_header.is_some(),
+        mended: BTreeMap::new(),
+        renamed: 0,
+        kernels_with_32_lanes: 0,
+        obstacles: Vec::new(),
     };
     let mut settled: BTreeMap<FilePath, Verdict> = BTreeMap::new();
     for _ in 0..limits::PORT_PASSES {
@@ -96,16 +103,19 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
             break;
         }
         settled = present;
-        port.rewrite.map_project(|other| other.with_porting(porting(settled.clone())));
+        // The port's own edits must not change a route while it goes over the files.
+        port.rewrite.set_settings(asking(&taken, settled.clone()));
         (0..limits::FIX_ROUNDS).take_while(|_| port.round()).for_each(drop);
-        port.rewrite.map_project(|other| other.with_porting(porting(BTreeMap::new())));
+        port.rewrite.set_settings(asking(&unported, BTreeMap::new()));
     }
-    port.finish()
+    port.finish(project.settings().clone())
 }
 
 struct Port<'a> {
     rewrite: Rewrite,
     paths: &'a [FilePath],
+    /// Those of them that were CUDA at the start.
+    unported: &'a BTreeSet<FilePath>,
     compat_header: Option<&'a FilePath>,
     keeps_cuda: bool,
     mended: BTreeMap<&'static str, usize>,
@@ -122,7 +132,8 @@ impl Port<'_> {
             return false;
         }
         let level = if self.keeps_cuda { FixLevel::Unsafe } else { FixLevel::Manual };
-        let findings = check::check_rules(&project, self.paths, Some(level), &|| ()).findings;
+        let mut findings = check::check_rules(&project, self.paths, Some(level), &|| ()).findings;
+        precautions::add(&project, self.unported, Some(level), &mut findings);
         let plan = warps::plan(self, &findings);
         self.obstacles = plan.obstacles;
         if self.rewrite.apply(plan.fix.as_slice()) {
@@ -197,7 +208,7 @@ impl Port<'_> {
             .collect()
     }
 
-    fn finish(self) -> Ported {
+    fn finish(self, settings: Arc<Settings>) -> Ported {
         let fixed = self.rewrite.finish();
         let project = fixed.project;
         // A file is not ported until the headers that it includes are.
@@ -208,6 +219,7 @@ impl Port<'_> {
         let checked =
             check::check(&project, if project.is_cancelled() { &[] } else { &paths }, None);
         let mut remaining = checked.findings;
+        precautions::add(&project, self.unported, None, &mut remaining);
         remaining.retain(|finding| {
             finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)
         });
@@ -218,7 +230,7 @@ impl Port<'_> {
         let mended =
             self.mended.into_iter().filter_map(|(name, count)| Some((rules::find(name)?, count)));
         Ported {
-            project: project.with_porting(Porting::default()),
+            project: project.with_settings(settings),
             changes: fixed.changes,
             remaining,
             mended: mended.collect(),
@@ -253,8 +265,6 @@ fn chosen_fix<'f>(
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
     use crate::MemorySources;
 

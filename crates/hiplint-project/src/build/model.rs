@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Truth;
-use crate::{FileId, FilePath, Route, Vendor, paths};
+use crate::{FileId, FilePath, Route, Vendor};
 
 /// A line of a build file. Lines count from 1, and 0 stands for the whole file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -169,10 +169,4 @@ impl Model {
         self.translation.is_some()
             || self.sources.values().any(|entry| entry.compiler >= Compiler::Torch)
     }
-}
-
-/// What a source's name has in common with that of its translated copy.
-pub(super) fn stem(path: &str) -> String {
-    let name = paths::file_name(path).split('.').next().unwrap_or_default().to_ascii_lowercase();
-    ["cuda", "hip", "rocm", "_", "-"].iter().fold(name, |name, part| name.replace(part, ""))
 }

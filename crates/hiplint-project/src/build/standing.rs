@@ -1,9 +1,9 @@
 //! What the builds, taken together, say about one file.
 
-use super::model::{self, Compiler, Entry, Extension, Guard, Place};
+use super::model::{Compiler, Entry, Extension, Guard, Place};
 use super::roots::Root;
 use super::{Builds, Truth};
-use crate::{Certainty, FileId, Route, Vendor, Verdict, paths};
+use crate::{Certainty, FileId, Route, Vendor, Verdict, paths, twins};
 
 /// How the builds mention a file whose route they do not settle.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,7 +69,7 @@ impl Root {
 
     /// Whether the build for AMD alone compiles a generated source that is named after this one.
     fn has_copy_of(&self, path: &str) -> bool {
-        let stem = model::stem(path);
+        let stem = twins::common_stem(path);
         self.amd.generated.contains(&stem) && !self.nvidia.generated.contains(&stem)
     }
 

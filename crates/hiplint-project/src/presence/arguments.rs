@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use hiplint_syntax::{Item, ItemKind, Located, Span, Token, limits};
 
-use super::{Builds, Presence};
+use super::macros::macros_in;
+use super::{Builds, Depth, Presence};
 use crate::File;
 
 /// Sorted by start. An argument comes before those inside it.
@@ -69,7 +70,7 @@ impl<'p> File<'p> {
         names.dedup();
         let mut dropped = Vec::new();
         for name in names {
-            let definitions = self.own_macros(name);
+            let definitions = macros_in(name, self.own_scope(), Depth::TwiceDerived);
             let dropping = |position| {
                 let (mut ignored, mut used) = (Builds::NONE, Builds::NONE);
                 for definition in &definitions {

@@ -1,5 +1,7 @@
 //! Which builds compile each preprocessor branch.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::platform::PlatformMacro::CudaHeader;
 use hiplint_mappings::platform::{self};
 use hiplint_syntax::condition::{self, MacroState};
@@ -24,13 +26,23 @@ pub(crate) enum Depth {
 }
 
 impl Depth {
-    pub(crate) const COUNT: usize = 4;
+    /// That of a file which is being checked.
+    pub(crate) fn of(file: File<'_>) -> Self {
+        if file.is_header() { Self::WithIncluders } else { Self::TwiceDerived }
+    }
 
     pub(crate) fn shallower(self) -> Option<Self> {
         [Self::Platform, Self::Derived, Self::TwiceDerived]
             .get((self as usize).checked_sub(1)?)
             .copied()
     }
+}
+
+#[derive(Default)]
+struct Judged {
+    /// For each depth, the presence of each branch.
+    branches: [OnceLock<Vec<Presence>>; 4],
+    reach: OnceLock<Builds>,
 }
 
 impl<'p> File<'p> {
@@ -50,8 +62,7 @@ impl<'p> File<'p> {
     }
 
     pub(crate) fn presence_of_branch_at(self, offset: u32) -> Presence {
-        let depth = if self.is_header() { Depth::WithIncluders } else { Depth::TwiceDerived };
-        self.presence_to_depth(offset, depth).and(Presence::surely(self.reach()))
+        self.presence_to_depth(offset, Depth::of(self)).and(Presence::surely(self.reach()))
     }
 
     /// The builds that compile the inside of one of this file's branches.
@@ -63,8 +74,8 @@ impl<'p> File<'p> {
         let Some(branch) = self.syntax().branch_at(offset) else {
             return Presence::surely(Builds::all(self.settings()));
         };
-        self.layout().branches[depth as usize].get_or_init(|| self.judge_branches(depth))
-            [branch.index()]
+        self.layout_table::<Judged>().branches[depth as usize]
+            .get_or_init(|| self.judge_branches(depth))[branch.index()]
     }
 
     fn judge_branches(self, depth: Depth) -> Vec<Presence> {
@@ -88,7 +99,7 @@ impl<'p> File<'p> {
 
     /// The builds that include this file. For a source that is all of them.
     pub fn reach(self) -> Builds {
-        *self.layout().reach.get_or_init(|| {
+        *self.layout_table::<Judged>().reach.get_or_init(|| {
             let all = Builds::all(self.settings());
             let mut reach = None;
             let mut visited: FxHashMap<Self, Builds> = FxHashMap::default();

@@ -7,7 +7,7 @@ use hiplint_syntax::{ItemKind, Token, limits};
 use rustc_hash::FxHashMap;
 
 use super::branches::Depth;
-use super::{Build, Switch};
+use super::{Build, Presence, Switch};
 use crate::{Definitions, File, FileKind, NameHash, Route, Vendor};
 
 const SET: MacroState = Defined(Value::exactly(1));
@@ -29,7 +29,7 @@ struct Known<'p> {
 impl<'p> File<'p> {
     /// The macros that this file's conditions see.
     pub fn macros(self) -> Macros<'p> {
-        Macros::new(self, if self.is_header() { Depth::WithIncluders } else { Depth::TwiceDerived })
+        Macros::new(self, Depth::of(self))
     }
 
     /// Whether a macro is one by which code tells that it is being built for AMD, or for NVIDIA.
@@ -161,17 +161,26 @@ fn item_start(item: hiplint_syntax::Item<'_>) -> u32 {
 /// The `#define`s that a file sees, each judged one step less deep so that this ends.
 fn definitions<'p>(file: File<'p>, name: &str, depth: Depth) -> Definitions<'p> {
     let Some(shallower) = depth.shallower() else { return Definitions::new() };
-    let hash = NameHash::of(name);
     let borrowed =
         (depth == Depth::WithIncluders).then(|| file.borrowed_scope()).into_iter().flatten();
+    let mut found = macros_in(name, file.own_scope().chain(borrowed), shallower);
+    for definition in found.iter_mut().filter(|it| file.of(it.item).undefines(name)) {
+        definition.presence.sure = super::Builds::NONE;
+    }
+    found
+}
+
+/// The `#define`s of a name, with their branches judged to `depth`. Only files that have one are lexed.
+pub(super) fn macros_in<'p>(
+    name: &str,
+    scope: impl Iterator<Item = (File<'p>, Presence)>,
+    depth: Depth,
+) -> Definitions<'p> {
+    let hash = NameHash::of(name);
     let mut found = Definitions::new();
-    for (header, included) in file.own_scope().chain(borrowed).filter(|(f, _)| f.may_define(hash)) {
-        let is_undone = header.undefines(name);
+    for (header, included) in scope.filter(|(file, _)| file.may_define(hash)) {
         for item in header.items_named(name, hash).filter(|item| item.kind() == ItemKind::Macro) {
-            let mut presence = included.and(header.presence_to_depth(item_start(item), shallower));
-            if is_undone {
-                presence.sure = super::Builds::NONE;
-            }
+            let presence = included.and(header.presence_to_depth(item_start(item), depth));
             found.push(crate::Definition { item, presence });
         }
     }

@@ -1,5 +1,7 @@
 //! A project's own macros that say which platform it is being built for.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::platform;
 use hiplint_syntax::condition::{self, MacroState, Value};
 use hiplint_syntax::{Branch, Span};
@@ -17,6 +19,12 @@ pub enum Switch {
     SetForAmd,
     /// It selects a platform that is neither CUDA nor HIP.
     OtherPlatform,
+}
+
+#[derive(Default)]
+struct Signs {
+    loads_hip: OnceLock<bool>,
+    shown_switches: OnceLock<Vec<(String, Switch)>>,
 }
 
 impl<'p> File<'p> {
@@ -67,21 +75,17 @@ impl<'p> File<'p> {
     /// Whether it opens HIP's library at run time, which takes no build for AMD.
     fn loads_hip(self) -> bool {
         let names_it = |file: Self| file.marks().names_hip_library;
-        *self.layout().loads_hip.get_or_init(|| self.closure().any(names_it))
-    }
-
-    fn always_includes_hip_runtime(self) -> bool {
-        let mut includes = self.skim().includes.iter();
-        includes.any(|i| !i.is_conditional && self.header_name(i).starts_with("hip/hip_runtime"))
+        *self.layout_table::<Signs>().loads_hip.get_or_init(|| self.closure().any(names_it))
     }
 
     /// The macros that this file lets choose between HIP's headers and others.
     fn shown_switches(self) -> &'p [(String, Switch)] {
-        self.layout().shown_switches.get_or_init(|| {
+        self.layout_table::<Signs>().shown_switches.get_or_init(|| {
             let of_hip = self.includes().filter(|&(include, header)| {
                 include.is_conditional
-                    && (self.header_name(include).starts_with("hip/hip_runtime")
-                        || header.is_some_and(Self::always_includes_hip_runtime))
+                    && (self.includes_hip(include)
+                        || header
+                            .is_some_and(|it| it.hip_includes().any(|own| !own.is_conditional)))
             });
             let branches =
                 of_hip.filter_map(|(include, _)| self.syntax().branch_at(include.name.start));

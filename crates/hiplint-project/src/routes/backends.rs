@@ -1,17 +1,11 @@
 //! Folders of headers that take each other's place on the include path, such as `targets/cuda`
 //! and `targets/hip`. Shared code names a header without its folder, and each build finds its own.
 
-use crate::File;
-use crate::paths::is_within;
+use std::sync::OnceLock;
 
-const TWINS: [(&str, &str); 6] = [
-    ("cuda", "hip"),
-    ("cuda", "rocm"),
-    ("CUDA", "HIP"),
-    ("Cuda", "HIP"),
-    ("Cuda", "Hip"),
-    ("nvidia", "amd"),
-];
+use crate::paths::is_within;
+use crate::{File, twins};
+
 /// One header of the same name in both folders may be chance.
 const NAMES_IN_COMMON: usize = 2;
 
@@ -22,6 +16,9 @@ pub(crate) struct Backends {
     pub(crate) hip: String,
 }
 
+#[derive(Default)]
+struct CudaBackend(OnceLock<Option<Box<Backends>>>);
+
 impl<'p> File<'p> {
     /// The pair of folders in whose CUDA half this file lies.
     pub(crate) fn cuda_backend(self) -> Option<&'p Backends> {
@@ -30,14 +27,15 @@ impl<'p> File<'p> {
             path.match_indices('/').find_map(|(end, _)| {
                 let cuda = &path[..end];
                 let (parent, name) = cuda.split_at(cuda.rfind('/').map_or(0, |at| at + 1));
-                let twins = TWINS.iter().filter(|(own, _)| *own == name);
+                let twins =
+                    twins::WORDS.iter().chain(&[("nvidia", "amd")]).filter(|(own, _)| *own == name);
                 twins
                     .map(|(_, hip)| Backends { cuda: cuda.into(), hip: format!("{parent}{hip}") })
                     .find(|backends| self.have_names_in_common(backends))
                     .map(Box::new)
             })
         };
-        self.layout().cuda_backend.get_or_init(find).as_deref()
+        self.layout_table::<CudaBackend>().0.get_or_init(find).as_deref()
     }
 
     fn have_names_in_common(self, Backends { cuda, hip }: &Backends) -> bool {

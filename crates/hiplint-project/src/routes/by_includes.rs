@@ -1,5 +1,7 @@
 //! What a source's includes say about its route.
 
+use std::sync::OnceLock;
+
 use hiplint_mappings::headers;
 use rustc_hash::FxHashSet;
 
@@ -7,7 +9,7 @@ use crate::{File, paths};
 
 /// Which of the vendors' headers one file includes itself.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct VendorIncludes {
+struct VendorIncludes {
     hip: bool,
     hip_always: bool,
     cuda_runtime_always: bool,
@@ -75,7 +77,7 @@ fn always_included(source: File<'_>) -> Vec<File<'_>> {
 
 impl File<'_> {
     fn vendor_includes(self) -> VendorIncludes {
-        *self.layout().vendor_includes.get_or_init(|| {
+        *self.layout_table::<OnceLock<VendorIncludes>>().get_or_init(|| {
             let mut found = VendorIncludes::default();
             for (include, _) in self.includes().filter(|(_, own)| own.is_none()) {
                 // Bazel names a toolkit's header by its path in the workspace.

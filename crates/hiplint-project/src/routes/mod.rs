@@ -8,11 +8,18 @@ mod detect;
 mod headers;
 mod unreached;
 
-pub(crate) use self::backends::Backends;
-pub(crate) use self::by_includes::VendorIncludes;
 pub use self::unreached::Unreached;
+use std::sync::OnceLock;
+
 use crate::build::Place;
-use crate::{Certainty, File, Project, Route, Verdict};
+use crate::{Certainty, File, Project, Route, Verdict, twins};
+
+#[derive(Default)]
+struct Verdicts {
+    own: OnceLock<Verdict>,
+    /// The one that a file takes from those that include it or load it.
+    lent: OnceLock<Option<Verdict>>,
+}
 
 impl Project {
     /// Where the project provides for a build for AMD, if it does.
@@ -37,9 +44,14 @@ impl<'p> File<'p> {
         self.own_verdict().route
     }
 
-    /// How well it is known that AMD compiles it. To port a file is to ask for that.
+    /// How well it is known that AMD compiles it.
     pub fn certainty(self) -> Certainty {
-        if self.is_in_first_port() { Certainty::Known } else { self.verdict().certainty }
+        let is_asked = self.settings().for_amd.contains(self.path());
+        if is_asked { Certainty::Known } else { self.verdict().certainty }
+    }
+
+    pub fn is_in_first_port(self) -> bool {
+        self.settings().for_amd.contains(self.path()) && self.route() == Route::Cuda
     }
 
     pub fn has_amd_build(self) -> bool {
@@ -50,19 +62,19 @@ impl<'p> File<'p> {
         let own = self.own_verdict();
         let is_lent = self.is_header() || own.certainty < Certainty::Known;
         let lend = || self.configured_verdict().is_none().then(|| self.verdict_of_users())?;
-        let lent = is_lent.then(|| self.layout().lent_route.get_or_init(lend).as_ref());
+        let lent = is_lent.then(|| self.layout_table::<Verdicts>().lent.get_or_init(lend).as_ref());
         lent.flatten().unwrap_or(own)
     }
 
     fn own_verdict(self) -> &'p Verdict {
-        self.layout()
-            .route
+        self.layout_table::<Verdicts>()
+            .own
             .get_or_init(|| self.configured_verdict().unwrap_or_else(|| self.detect()))
     }
 
     /// What nothing in the project can overrule.
     fn configured_verdict(self) -> Option<Verdict> {
-        if let Some(verdict) = self.project().porting.routes.get(self.path()) {
+        if let Some(verdict) = self.settings().verdicts.get(self.path()) {
             return Some(verdict.clone());
         }
         let mut configured = self.settings().routes.iter();
@@ -97,16 +109,15 @@ impl<'p> File<'p> {
             file.is_some_and(|file| file.kind() == crate::FileKind::Source && !file.is_header())
         };
         let stem = self.path().rsplit_once('.')?.0;
-        let spellings = [("cuda", "hip"), ("Cuda", "HIP"), ("Cuda", "Hip"), ("CUDA", "HIP")];
-        let spellings = spellings.into_iter().chain([("cuda", "rocm"), ("CUDA", "ROCM")]);
-        let mut twins =
-            spellings.filter(|(cuda, _)| stem.contains(cuda)).flat_map(|(cuda, hip)| {
+        let mut twins = twins::WORDS.into_iter().filter(|(cuda, _)| stem.contains(cuda)).flat_map(
+            |(cuda, hip)| {
                 let folder =
                     self.folder().contains(cuda).then(|| self.folder().replace(cuda, hip) + "/");
                 let in_folder =
                     folder.into_iter().flat_map(starting).filter(|path| is_source(path));
                 starting(stem.replace(cuda, hip) + ".").chain(in_folder)
-            });
+            },
+        );
         let beside = || starting(format!("{stem}.hip")).next().filter(|_| !self.is_header());
         twins.next().or_else(beside).map(|path| &**path)
     }

@@ -61,7 +61,25 @@ declare_rule! {
     "cuda-only-guard", check
 }
 
+/// Which guards count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    /// Those that are seen to do harm.
+    Harmful,
+    /// Also those that are most likely harmless, whatever their author may have meant.
+    Every,
+}
+
 fn check(checker: &mut Checker<'_>) {
+    check_guards(checker, Reach::Harmful);
+}
+
+pub(crate) fn check_every_guard(checker: &mut Checker<'_>) {
+    checker.set_rule(&RULE);
+    check_guards(checker, Reach::Every);
+}
+
+fn check_guards(checker: &mut Checker<'_>, reach: Reach) {
     let file = checker.file;
     let mut directives: Option<Vec<Directive<'_>>> = None;
     let mut macros = file.macros();
@@ -73,7 +91,7 @@ fn check(checker: &mut Checker<'_>) {
             continue;
         };
         if surroundings.know_hip(file, head)
-            || (name == "__CUDACC__" && means_nvcc(file, head))
+            || (name == "__CUDACC__" && reach == Reach::Harmful && means_nvcc(file, head))
             || *supplied.entry(name).or_insert_with(|| is_supplied(file, name))
         {
             continue;
@@ -83,7 +101,8 @@ fn check(checker: &mut Checker<'_>) {
         }
         let directives = directives.get_or_insert_with(|| file.syntax().directives().collect());
         // An older GPU's branch may be portable where the newest one's is not.
-        let mut guards: Vec<_> = divergences.map(|it| Guard::new(file, directives, it)).collect();
+        let mut guards: Vec<_> =
+            divergences.map(|it| Guard::new(file, directives, it, reach)).collect();
         if guards.iter().any(|guard| guard.obstacle.is_none()) {
             guards.retain(|guard| guard.obstacle.is_none());
         } else {
@@ -155,7 +174,6 @@ fn means_nvcc<'p>(file: File<'p>, head: Branch<'p>) -> bool {
         !name.starts_with("__") && file.is_platform_test(name)
     };
     file.route() != Route::Cuda
-        && !file.is_in_first_port()
         && (words.any(|word| platform::names_amd(&word.to_ascii_uppercase()))
             || file.skim().tested.iter().any(is_amd_switch))
 }

@@ -6,6 +6,7 @@ use hiplint_semantic::{assembly, symbols};
 use hiplint_syntax::{Directive, ItemKind, Token, literal};
 use rustc_hash::FxHashSet;
 
+use super::Reach;
 use super::content::Content;
 use crate::File;
 
@@ -16,8 +17,12 @@ const MAX_DEPTH: u32 = 8;
 const NVIDIA_NAMESPACES: [&str; 6] = ["cuda", "cute", "cutlass", "nv", "nvcuda", "wmma"];
 
 /// The first thing in a branch that HIP lacks, or that leads to such a thing.
-pub(super) fn obstacle<'p>(file: File<'p>, content: &Content<'p>) -> Option<Token<'p>> {
-    let mut search = Search { file, seen: FxHashSet::default() };
+pub(super) fn obstacle<'p>(
+    file: File<'p>,
+    content: &Content<'p>,
+    reach: Reach,
+) -> Option<Token<'p>> {
+    let mut search = Search { file, reach, seen: FxHashSet::default() };
     let mut includes = content.directives.iter().filter(|it| it.keyword() == "include");
     let header = includes.find_map(|&include| search.foreign_header(include));
     header.or_else(|| content.tokens().find(|&token| search.is_obstacle(token, 0)))
@@ -25,6 +30,7 @@ pub(super) fn obstacle<'p>(file: File<'p>, content: &Content<'p>) -> Option<Toke
 
 struct Search<'p> {
     file: File<'p>,
+    reach: Reach,
     seen: FxHashSet<&'p str>,
 }
 
@@ -44,11 +50,11 @@ impl<'p> Search<'p> {
         (!is_portable).then_some(header)
     }
 
-    /// Reading a whole header of the project's is worth it only for `port`.
+    /// Reading a whole header of the project's is worth it only where every guard counts.
     fn is_portable_and_own(&mut self, header: Token<'p>) -> bool {
         let file = self.file;
         let own = file.includes().find(|(include, _)| header.span().covers(include.name));
-        own.and_then(|(_, own)| own).filter(|_| file.is_in_first_port()).is_some_and(|own| {
+        own.and_then(|(_, own)| own).filter(|_| self.reach == Reach::Every).is_some_and(|own| {
             own.closure().all(|own| {
                 let mut vendors =
                     own.includes().filter_map(|(i, _)| headers::cuda(own.header_name(i)));

@@ -6,6 +6,7 @@ use hiplint_semantic::sides::Side;
 use hiplint_semantic::{sides, uses};
 use hiplint_syntax::{Directive, Item, ItemKind, Token};
 
+use super::Reach;
 use super::content::{self, Content};
 use super::divergence::{Divergence, Test};
 use super::portability;
@@ -14,6 +15,7 @@ use crate::{File, Route, Severity};
 /// A conditional in which AMD parts from NVIDIA, with what each of them gets.
 pub(super) struct Guard<'p> {
     file: File<'p>,
+    reach: Reach,
     pub(super) divergence: Divergence<'p>,
 
     pub(super) lost: Content<'p>,
@@ -28,6 +30,7 @@ impl<'p> Guard<'p> {
         file: File<'p>,
         directives: &[Directive<'p>],
         divergence: Divergence<'p>,
+        reach: Reach,
     ) -> Self {
         let [lost, taken] =
             [divergence.lost, divergence.taken].map(|it| Content::of(file, directives, it));
@@ -39,8 +42,8 @@ impl<'p> Guard<'p> {
                 item.kind() == ItemKind::Function
                     && brace.is_some_and(|it| it.span().start < span.start)
             });
-        let obstacle = portability::obstacle(file, &lost);
-        Self { file, divergence, lost, taken, function, obstacle }
+        let obstacle = portability::obstacle(file, &lost, reach);
+        Self { file, reach, divergence, lost, taken, function, obstacle }
     }
 
     pub(super) fn cause(&self) -> String {
@@ -56,7 +59,7 @@ impl<'p> Guard<'p> {
     }
 
     pub(super) fn verdict(&self) -> Option<(Severity, String)> {
-        let (severity, effect) = self.effect().or_else(|| self.effect_in_port())?;
+        let (severity, effect) = self.effect().or_else(|| self.slight_effect())?;
         // A finished port often leaves CUDA's newer API behind a test of the version on purpose.
         let is_left_behind = self.divergence.test == Test::Version
             && self.is_ported()
@@ -90,8 +93,8 @@ impl<'p> Guard<'p> {
         }
     }
 
-    /// `port` promises NVIDIA's results, so it also follows the guards that are most likely harmless.
-    fn effect_in_port(&self) -> Option<(Severity, String)> {
+    /// That of a guard which is most likely harmless.
+    fn slight_effect(&self) -> Option<(Severity, String)> {
         let Divergence { test, is_for_most_gpus, is_for_some_gpus, lost, .. } = self.divergence;
         let is_for_any_cuda = matches!(test, Test::Compiler | Test::Header);
         let is_host_code = self.function.is_some() && self.side() == Side::Host;
@@ -106,7 +109,7 @@ impl<'p> Guard<'p> {
             }
             Test::Compiler | Test::Header => true,
         };
-        if !self.file.is_in_first_port()
+        if self.reach == Reach::Harmful
             || !applies
             || (is_for_some_gpus && test != Test::Flag)
             || self.lost.fails()
@@ -139,7 +142,7 @@ impl<'p> Guard<'p> {
     pub(super) fn can_open(&self) -> bool {
         let hides_gpu_code = self.divergence.test == Test::Compiler
             && self.taken.is_stub()
-            && self.file.is_in_first_port();
+            && self.reach == Reach::Every;
         self.obstacle.is_none() || self.divergence.test == Test::Header || hides_gpu_code
     }
 

@@ -129,9 +129,7 @@ fn as_type(ty: Tokens<'_>, text: String) -> String {
 /// Includes what declares the error type: the project's platform header, if the caller has one.
 fn include_type<'p>(file: File<'p>, type_name: &str, caller: File<'p>) -> Option<Edit> {
     let declares_it = |header: &File<'p>| {
-        let has_switch = header.includes().any(|(include, _)| {
-            include.is_conditional && header.header_name(include).starts_with("hip/hip_runtime")
-        });
+        let has_switch = header.hip_includes().any(|include| include.is_conditional);
         has_switch || header.skim().defined.iter().any(|&name| header.text()[name] == *type_name)
     };
     if let Some(header) = caller.closure().skip(1).find(declares_it) {

@@ -11,14 +11,16 @@ use crate::rules::Checker;
 use crate::{Edit, File, FixLevel, edits};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
-    let (file, oldest) = (checker.file, checker.file.settings().rocm);
-    let counts = |releases| match releases {
+    let oldest = checker.file.settings().rocm;
+    check_releases(checker, |releases| match releases {
         Releases::All => true,
-        // Their remedy is a cast, which does no harm, so a port has it whatever the release.
-        Releases::Before(release) => oldest < release || file.is_in_first_port(),
+        Releases::Before(release) => oldest < release,
         Releases::From(release) => oldest >= release,
-    };
-    for call in cuda_names::mismatched_calls(file, counts) {
+    });
+}
+
+pub(super) fn check_releases(checker: &mut Checker<'_>, counts: impl Fn(Releases) -> bool) {
+    for call in cuda_names::mismatched_calls(checker.file, counts) {
         report_call(checker, &call);
     }
 }

@@ -2,6 +2,7 @@ mod calls;
 mod device;
 mod values;
 
+use hiplint_mappings::mismatches::Releases;
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::Compiled;
 use hiplint_syntax::{Located, Token};
@@ -57,6 +58,12 @@ declare_rule! {
     /// - Calls that the project wraps in its own function or macro on AMD.
     /// - `cudaMemcpyToSymbol` without `HIP_SYMBOL`, which compiles.
     "signature-mismatch", check
+}
+
+/// Asks for the casts that only older releases need, whatever the oldest is.
+pub(crate) fn check_for_older_releases(checker: &mut Checker<'_>) {
+    checker.set_rule(&RULE);
+    calls::check_releases(checker, |releases| matches!(releases, Releases::Before(_)));
 }
 
 fn check(checker: &mut Checker<'_>) {

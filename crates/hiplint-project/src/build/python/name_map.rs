@@ -29,7 +29,6 @@ pub fn read(text: &str) -> NameMap {
         let range = Range::<usize>::from(token.range());
         let own = text.get(range.clone()).filter(|_| token.kind() == TokenKind::String)?;
         let quote = own.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-        // A new entry is a copy of another. A copy of an unclosed string would never be read back.
         let is_plain = !own[1..].strip_suffix(quote)?.contains(['\r', '\n', '\\', quote]);
         is_plain.then_some(range.start + 1..range.end - 1)
     };
@@ -44,6 +43,12 @@ pub fn read(text: &str) -> NameMap {
                 - i32::from(token.kind() == TokenKind::Rpar);
             nesting == 0
         })?;
+        // A new entry is a copy of another. A copy of an unclosed string would never be read back.
+        let is_whole = |token: &&Token| match token.kind() {
+            TokenKind::String => inside(token).is_some(),
+            kind => kind != TokenKind::Unknown,
+        };
+        tokens[..length].iter().all(is_whole).then_some(())?;
         Some((Entry { whole: open.start().into()..tokens[length].end().into(), cuda, hip }, length))
     };
     let (mut map, mut at) = (NameMap::default(), 0);
@@ -63,7 +68,7 @@ mod tests {
 
     #[test]
     fn an_unclosed_string_is_no_entry() {
-        for text in ["[('a', 'b\n),\n]", "[('a', 'b\rc'),\n]"] {
+        for text in ["[('a', 'b\n),\n]", "[('a', 'b\rc'),\n]", "[('a', 'b', 'c\r', d # e\n)]"] {
             assert!(read(text).is_empty(), "{text}");
         }
     }

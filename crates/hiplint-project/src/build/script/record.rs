@@ -5,9 +5,9 @@ use hiplint_mappings::vendors;
 use super::value::{HOLE, SET, UNSET, Value, Word};
 use super::{Dialect, Machine};
 use crate::build::Truth;
-use crate::build::model::{self, Compiler, Entry, Translation};
+use crate::build::model::{Compiler, Entry, Translation};
 use crate::sources::is_source;
-use crate::{FileId, Route, Vendor, paths};
+use crate::{FileId, Route, Vendor, paths, twins};
 
 fn tokens(value: &Value) -> impl Iterator<Item = (&str, &Word)> {
     value.words.iter().flat_map(|word| {
@@ -85,7 +85,7 @@ impl<D: Dialect> Machine<'_, D> {
                 None => {
                     match self.original_of(&word.text).filter(|_| compiler >= Compiler::Torch) {
                         Some(id) => self.model.add_source(id, entry, self.config.vendor),
-                        None => drop(self.model.generated.insert(model::stem(&word.text))),
+                        None => drop(self.model.generated.insert(twins::common_stem(&word.text))),
                     }
                 }
             }
