@@ -50,13 +50,13 @@ impl SourceFile {
             text,
         };
         file.lex();
+        file.names.index_occurrences(&file.tokens);
         file.outlined()
     }
 
-    /// Adds all that follows from the tokens.
+    /// Adds the pairs of brackets and the items.
     pub(crate) fn outlined(mut self) -> Self {
         self.pair_brackets();
-        self.names.index_occurrences(&self.tokens);
         self.items = outline::items(&self);
         self
     }

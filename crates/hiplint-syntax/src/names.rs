@@ -73,6 +73,16 @@ impl Names {
         }
     }
 
+    /// Indexes without a pass over the tokens. `add` appends the occurrences of the name with an id.
+    pub(crate) fn index_by(&mut self, about: &Self, mut add: impl FnMut(u32, &mut Vec<u32>)) {
+        self.occurrences.reserve(about.occurrences.len() + about.spellings.len());
+        self.starts.push(0);
+        for id in 0..self.spellings.len() as u32 {
+            add(id, &mut self.occurrences);
+            self.starts.push(self.occurrences.len() as u32);
+        }
+    }
+
     /// The indices of the tokens with this name, ascending.
     pub(crate) fn occurrences(&self, id: u32) -> &[u32] {
         let id = id as usize;

@@ -124,11 +124,16 @@ impl SourceFile {
 
     fn spliced(&self, text: Arc<str>, window: Window) -> Self {
         let Window { change, replaced, tokens: mut fresh, comments } = window;
-        let (names, ids) = self.names_after(&text, change, &replaced, &fresh);
-        for token in fresh.iter_mut().filter(|token| token.has_kind(TokenKind::Identifier)) {
-            let id = names.find(&text, &text[token.span]).unwrap_or_default();
-            *token = RawToken::new(TokenKind::Identifier, token.span, id);
+        let (mut names, ids) = self.names_after(&text, change, &replaced, &fresh);
+        let mut mentions = Vec::new();
+        for (token, index) in fresh.iter_mut().zip(replaced.start as u32..) {
+            let name = token.has_kind(TokenKind::Identifier).then(|| &text[token.span]);
+            if let Some(id) = name.and_then(|name| names.find(&text, name)) {
+                *token = token.with(token.span, id);
+                mentions.push((id, index));
+            }
         }
+        mentions.sort_unstable();
         let kept = |token: &RawToken| {
             let is_name = token.has_kind(TokenKind::Identifier);
             let id = ids[if is_name { token.payload() as usize + 1 } else { 0 }];
@@ -139,6 +144,17 @@ impl SourceFile {
         tokens.extend(self.tokens[..replaced.start].iter().map(kept));
         tokens.extend_from_slice(&fresh);
         tokens.extend(self.tokens[replaced.end..].iter().map(kept));
+
+        let was = |name: &str| self.occurrence_indices(name);
+        let old: Vec<_> = names.spellings().iter().map(|&span| was(&text[span])).collect();
+        let mut mentions = mentions.into_iter().peekable();
+        names.index_by(&self.names, |id, all| {
+            let old = old[id as usize];
+            let count_before = |end: usize| old.partition_point(|&index| (index as usize) < end);
+            all.extend_from_slice(&old[..count_before(replaced.start)]);
+            all.extend(std::iter::from_fn(|| Some(mentions.next_if(|it| it.0 == id)?.1)));
+            all.extend(old[count_before(replaced.end)..].iter().map(|&index| moved(index)));
+        });
 
         let earlier = self.comments.iter().filter(|span| span.start < change.old.start).copied();
         let later = self.comments.iter().filter(|span| span.start >= change.old.end);
