@@ -34,12 +34,16 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 /// `None` if the path leaves the project.
 pub fn joined(folder: &str, relative: &str) -> Option<String> {
     let mut path = String::with_capacity(folder.len() + relative.len() + 1);
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(path.rfind('/').unwrap_or(0)),
-            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+    for text in [folder, relative] {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'/', text.as_bytes()).chain([text.len()]) {
+            match &text[start..end] {
+                "" | "." => {}
+                ".." if path.is_empty() => return None,
+                ".." => path.truncate(last(&path, b'/').unwrap_or(0)),
+                part => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+            }
+            start = end + 1;
         }
     }
     Some(path)

@@ -12,11 +12,12 @@ use crate::{FileKind, paths};
 
 pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
     let arguments: Vec<Value> = call.arguments.iter().map(|word| reader.evaluate(word)).collect();
-    let first = arguments.first().cloned().unwrap_or_default();
-    let (name, rest) = (Name::from(first.likeliest()), arguments.get(1..).unwrap_or_default());
     if let Some(function) = reader.functions.get(&call.name).cloned() {
         return reader.invoke(&function, |reader| bind(reader, &function.0.parameters, &arguments));
     }
+    let nothing = Value::default();
+    let (first, rest) = arguments.split_first().unwrap_or((&nothing, &[]));
+    let name = Name::from(first.likeliest());
     match &*call.name {
         "foreach" => return items(reader, &arguments),
         "set" => set(reader, name, rest),
@@ -28,7 +29,7 @@ pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
             for variable in ["PROJECT_SOURCE_DIR".to_owned(), format!("{name}_SOURCE_DIR")] {
                 reader.assign(variable.into(), Value::folder(&reader.folder));
             }
-            reader.assign("PROJECT_NAME".into(), first);
+            reader.assign("PROJECT_NAME".into(), first.clone());
             let is_language = |word: &Word| matches!(&*word.text, "CUDA" | "HIP").into();
             require(reader, &flat(rest).filter(is_language));
         }
@@ -37,7 +38,7 @@ pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
             let found = Value::switch(&name, reader.probe(&name));
             reader.assign(format!("CMAKE_{name}_COMPILER").into(), found);
         }
-        "find_package" => find_package(reader, &first, rest),
+        "find_package" => find_package(reader, first, rest),
         "find_program" | "find_library" | "find_path" | "find_file" => {
             let sought = flat(rest).words.into_iter().find(|word| &*word.text != "NAMES");
             let sought = sought.map_or(name.clone(), |word| word.text);
@@ -48,9 +49,9 @@ pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
             let found = Value::switch(paths::file_name(&sought), is_found);
             reader.variables.put(cache_name(&name), Some(found));
         }
-        "include" => reader.for_each(&[], &first, |reader, word| include(reader, &word.text)),
+        "include" => reader.for_each(&[], first, |reader, word| include(reader, &word.text)),
         "add_subdirectory" => {
-            reader.for_each(&[], &first, |reader, word| add_subdirectory(reader, &word.text))
+            reader.for_each(&[], first, |reader, word| add_subdirectory(reader, &word.text))
         }
         "configure_file" => configure_file(reader, &name),
         "cmake_parse_arguments" => parse_arguments(reader, &arguments),
@@ -73,7 +74,9 @@ pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
 }
 
 pub(super) fn flat(arguments: &[Value]) -> Value {
-    arguments.iter().flat_map(|argument| argument.words.iter().cloned()).collect()
+    let mut words = Vec::with_capacity(arguments.iter().map(|it| it.words.len()).sum());
+    arguments.iter().for_each(|argument| words.extend_from_slice(&argument.words));
+    Value::from_iter(words)
 }
 
 pub(super) fn position(arguments: &[Value], keyword: &str) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! The project's files that the words of a build name.
 
-use super::value::{HOLE, ROOT, SET, UNSET, Value, Word, rooted};
+use super::value::{HOLE, ROOT, SET, UNSET, Value, Word, is_known, rooted};
 use super::{Dialect, Machine};
 use crate::build::Truth;
 use crate::sources::is_source;
@@ -9,7 +9,7 @@ use crate::{FileId, paths};
 impl<D: Dialect> Machine<'_, D> {
     /// The path from the root that `text` gives, if it is known and stays in the project.
     pub fn path(&self, text: &str) -> Option<String> {
-        if text.contains([HOLE, SET, UNSET]) || text.starts_with('/') {
+        if !is_known(text) || text.starts_with('/') {
             return None;
         }
         match text.rsplit_once(ROOT) {
@@ -20,9 +20,10 @@ impl<D: Dialect> Machine<'_, D> {
 
     /// The paths that `text` may mean. One with an unknown start may start in any folder around us.
     pub fn candidates(&self, text: &str) -> Vec<String> {
-        let Some((_, end)) = text.rsplit_once([HOLE, SET, UNSET]) else {
+        if is_known(text) {
             return self.path(text).into_iter().collect();
-        };
+        }
+        let end = text.rsplit([HOLE, SET, UNSET]).next().unwrap_or_default();
         let Some((_, end)) = end.split_once('/').filter(|_| text.starts_with(HOLE)) else {
             return Vec::new();
         };

@@ -301,7 +301,11 @@ impl<'p, D: Dialect> Machine<'p, D> {
                 self.branch(test, |machine| machine.run(then), |machine| machine.run(otherwise));
             }
             Action::For { names, items, body } => {
-                let items = self.evaluate(items);
+                let mut items = self.evaluate(items);
+                // A loop that only prints has no body here, and leaves just its last item behind.
+                if body.is_empty() {
+                    items.words.drain(..items.words.len().saturating_sub(1));
+                }
                 self.for_each(names, &items, |machine, _| {
                     let live = machine.frame.live;
                     machine.run(body);

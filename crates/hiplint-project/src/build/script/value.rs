@@ -51,9 +51,8 @@ impl Word {
         self.text.chars().all(|c| c == HOLE)
     }
 
-    /// Whether every letter of it is known.
     pub fn is_known(&self) -> bool {
-        !self.text.contains([HOLE, SET, UNSET])
+        is_known(&self.text)
     }
 
     /// Whether it is a setting that is on or off, and no longer text made from one.
@@ -284,9 +283,16 @@ impl From<Truth> for Value {
 
 impl FromIterator<Word> for Value {
     fn from_iter<I: IntoIterator<Item = Word>>(words: I) -> Self {
-        let is_kept = |word: &Word| word.when.is_possible() && !word.text.is_empty();
-        Self { words: words.into_iter().filter(is_kept).collect(), is_list: false }
+        // A filter would hide the number of words, and the list would grow in steps.
+        let mut words = Vec::from_iter(words);
+        words.retain(|word| word.when.is_possible() && !word.text.is_empty());
+        Self { words, is_list: false }
     }
+}
+
+/// Whether every letter of the text is known.
+pub fn is_known(text: &str) -> bool {
+    memchr::memchr3(HOLE as u8, SET as u8, UNSET as u8, text.as_bytes()).is_none()
 }
 
 /// A path from the project's root, as a build file would have it in full.
