@@ -17,7 +17,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use crate::table::{Row, Table, table};
-use crate::{Availability, Counterpart, FirstRelease, Library, Version, advice, types};
+use crate::{Availability, Counterpart, FirstRelease, Library, Version, advice};
 
 static BY_CUDA: Table = table!("names", 0);
 static BY_HIP: Table = table!("names", 2);
@@ -131,20 +131,27 @@ pub fn cuda(name: &str) -> Option<CudaName> {
     (found.kind != Kind::Namespace || name.contains(':')).then_some(found)
 }
 
-/// Whether a CUDA or HIP name starts with this word of two letters or more, as with `cublas` or `__shfl_`.
-/// The vector types are left out, or `int` would count. The first call sorts the names.
+/// Whether a CUDA or HIP name starts with this word of two letters or more, as with `cublas` or
+/// `__shfl_`. Names in plain words that HIP shares, such as `blockIdx`, are left out.
+/// The first call sorts the names.
 pub fn starts_a_name(word: &str) -> bool {
+    fn has_prefix(name: &str) -> bool {
+        ["cu", "CU", "__"].iter().any(|prefix| name.starts_with(prefix))
+    }
     static SORTED: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let differs = |name: &str| cuda(name).is_some_and(|found| found.hip != Counterpart::Same);
         let mut names: Vec<_> = BY_CUDA.all().map(|mut row| row.text()).collect();
-        names.retain(|name| {
-            !name.contains(':') && (name.starts_with("cu") || types::vector(name).is_none())
-        });
+        names.retain(|name| !name.contains(':') && (has_prefix(name) || differs(name)));
         names.sort_unstable();
         names
     });
-    let first_not_before = || SORTED.get(SORTED.partition_point(|name| *name < word));
-    let is_hips = word.starts_with("hip") || word.starts_with("HIP");
-    is_hips || (word.len() >= 2 && first_not_before().is_some_and(|name| name.starts_with(word)))
+    let later = &SORTED[SORTED.partition_point(|name| *name < word)..];
+    let mut rests = later.iter().map_while(|name| name.strip_prefix(word));
+    // Without a vendor's prefix it must be a whole word of the name, or `at` would count.
+    let is_cut = |rest: &str| {
+        has_prefix(word) || word.ends_with('_') || !rest.starts_with(char::is_lowercase)
+    };
+    word.starts_with("hip") || word.starts_with("HIP") || (word.len() >= 2 && rests.any(is_cut))
 }
 
 /// The namespace `name`, such as `cub`, `nvcuda` or `thrust::cuda`.

@@ -41,6 +41,12 @@ pub fn of_keyword(word: &str) -> Option<Qualifiers> {
     })
 }
 
+/// What a word in `__attribute__((...))` says. Clang defines the qualifiers as these.
+pub fn of_attribute(word: &str) -> Qualifiers {
+    let word = word.trim_matches('_');
+    Qualifiers { host: word == "host", device: word == "device", global: word == "global" }
+}
+
 /// What libraries mean by a macro with this name, such as `C10_HOST_DEVICE` or `KOKKOS_LAMBDA`.
 /// This is for a macro whose definition is out of sight.
 pub fn of_library_macro(name: &str) -> Qualifiers {

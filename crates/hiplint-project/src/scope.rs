@@ -62,12 +62,10 @@ impl<'p> File<'p> {
     /// What the includers of a header bring, beyond its own scope.
     pub fn borrowed_scope(self) -> impl Iterator<Item = (Self, Presence)> + Clone {
         self.with_files(self.layout_table::<Scopes>().borrowed.get_or_init(|| {
-            let is_root = |file: &Self| !file.is_header() || file.includers().next().is_none();
-            let roots = self.dependents().skip(1).filter(is_root).take(limits::INCLUDERS_FOR_SCOPE);
             let mut scope: Vec<(FileId, Presence)> = Vec::new();
             let mut places: FxHashMap<Self, Option<usize>> =
                 self.closure().map(|f| (f, None)).collect();
-            for (file, presence) in roots.chain(self.forced_includes()).flat_map(Self::own_scope) {
+            for (file, presence) in self.lenders().flat_map(Self::own_scope) {
                 let place = *places.entry(file).or_insert_with(|| {
                     scope.push((file.id, presence));
                     Some(scope.len() - 1)
@@ -78,6 +76,20 @@ impl<'p> File<'p> {
             }
             scope
         }))
+    }
+
+    /// The files of [`Self::scope`], without the work of telling which builds include them.
+    pub fn files_in_scope(self) -> impl Iterator<Item = Self> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let all = self.closure().chain(self.lenders().flat_map(Self::closure));
+        all.filter(move |&file| seen.insert(file))
+    }
+
+    /// A header's nearest including sources, and what the build includes unasked.
+    fn lenders(self) -> impl Iterator<Item = Self> {
+        let is_root = |file: &Self| !file.is_header() || file.includers().next().is_none();
+        let roots = self.dependents().skip(1).filter(is_root).take(limits::INCLUDERS_FOR_SCOPE);
+        roots.chain(self.forced_includes())
     }
 
     fn with_files(

@@ -119,7 +119,8 @@ impl<'p> Reader<'p> {
     fn of_words(&mut self, words: Tokens<'p>) -> Qualifiers {
         let words = words.outside_templates().filter(|word| word.is_identifier());
         words.fold(Qualifiers::NONE, |all, word| {
-            let own = qualifiers::of_keyword(word.text()).or_else(|| self.of_macro(word));
+            let own = qualifiers::of_keyword(word.text()).or_else(|| of_attribute(word));
+            let own = own.or_else(|| self.of_macro(word));
             all.with(own.unwrap_or_else(|| self.of_unexpanded(word.text())))
         })
     }
@@ -145,7 +146,8 @@ impl<'p> Reader<'p> {
         'p: 't,
     {
         let each = words.filter(|word| word.is_identifier()).map(|word| {
-            qualifiers::of_keyword(word.text()).unwrap_or_else(|| self.of_unexpanded(word.text()))
+            let own = qualifiers::of_keyword(word.text()).or_else(|| of_attribute(word.written()?));
+            own.unwrap_or_else(|| self.of_unexpanded(word.text()))
         });
         each.fold(Qualifiers::NONE, Qualifiers::with)
     }
@@ -174,8 +176,14 @@ impl<'p> Reader<'p> {
     fn lambda_side(&mut self, brace: Token<'p>) -> Option<Side> {
         let is_suffix =
             |token: &Token<'_>| token.is_identifier() || matches!(token.text(), "->" | "::");
-        let close = before(brace).find(|token| !is_suffix(token)).filter(|token| token.is(")"))?;
-        let words = before(close.partner()?).take_while(|token| token.is_identifier());
+        let close = before(brace).find(|token| !is_suffix(token))?;
+        // A lambda without parameters has its qualifiers right before the brace.
+        let end = match close.text() {
+            ")" => close.partner()?,
+            "]" => brace,
+            _ => return None,
+        };
+        let words = before(end).take_while(|token| token.is_identifier());
         let (last, first) = (words.clone().next()?, words.last()?);
         let is_statement = matches!(last.text(), "if" | "for" | "while" | "switch" | "constexpr");
         (!is_statement).then(|| Side::of(self.of_words(first.through(last)))).flatten()
@@ -222,6 +230,11 @@ impl<'p> Reader<'p> {
         }
         all
     }
+}
+
+fn of_attribute(word: Token<'_>) -> Option<Qualifiers> {
+    let inside = word.parenthesized().filter(|_| word.is("__attribute__"))?.first()?.inside()?;
+    inside.top_level().map(|word| qualifiers::of_attribute(word.text())).reduce(Qualifiers::with)
 }
 
 fn before(token: Token<'_>) -> impl Iterator<Item = Token<'_>> + Clone {

@@ -10,8 +10,6 @@ use crate::expansion::{self, PastedName, Preprocessor};
 /// How a use came about that no token spells.
 #[derive(Debug, Clone, Copy)]
 pub struct Paste<'p> {
-    /// The name of the invocation.
-    pub used_at: Token<'p>,
     pub operator: Token<'p>,
     /// The invocation, if it expands to the name and nothing else.
     pub whole: Option<Tokens<'p>>,
@@ -50,16 +48,17 @@ fn use_of<'p>(
     {
         return None;
     }
-    let expansions = preprocessor.expand_around_blocks(used_at);
+    let expansions = preprocessor.expand_around_blocks(name.invocation()?);
     let is_whole = expansions.iter().all(|expansion| expansion.tokens.len() == 1);
     let whole = expansions.first().filter(|_| is_whole).map(|expansion| expansion.source);
-    let is_vendors = |expansion| refers_to_global(expansion, used_at, symbol.text);
-    let paste = Some(Paste { used_at, operator, whole });
+    let is_vendors = |expansion| refers_to_global(expansion, symbol.text);
+    let paste = Some(Paste { operator, whole });
     expansions.iter().any(is_vendors).then_some(Use { paste, ..used })
 }
 
 /// Whether `name` stands in the expansion as a global name, and is not declared there.
-fn refers_to_global(expansion: &Expansion<'_>, used_at: Token<'_>, name: &str) -> bool {
+fn refers_to_global(expansion: &Expansion<'_>, name: &str) -> bool {
+    let Some(used_at) = expansion.source.first() else { return false };
     if expansion.tokens.first().is_some_and(|first| first.is(name)) && !is_global(used_at) {
         return false;
     }

@@ -20,8 +20,9 @@ pub(super) fn add_uses_of_namespaces<'p>(
             let member = member_of(token);
             let text = token.through(member.unwrap_or(token)).text();
             let symbol = Symbol::new(text, Entry::Name(namespace));
-            // Its members are reported one by one.
-            let is_on_the_way = namespace.hip == Counterpart::Missing && member.is_some();
+            // Its members are reported one by one, and the project may open it to supply them.
+            let is_on_the_way = namespace.hip == Counterpart::Missing
+                && (member.is_some() || token.declared_item().is_some());
             let used =
                 (!is_on_the_way && wanted(symbol)).then(|| uses::use_at(file, symbol, token));
             uses.extend(used.flatten().filter(|used| {

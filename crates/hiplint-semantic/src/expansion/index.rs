@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use hiplint_mappings::qualifiers::HIP_LAUNCH;
-use hiplint_project::{File, NameHash};
+use hiplint_project::{File, FileId, NameHash};
 use hiplint_syntax::{Span, limits};
 use memchr::memmem;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// Something that a macro does with its arguments.
 #[derive(Debug, Clone, Copy)]
@@ -18,6 +19,7 @@ pub enum Effect {
 /// What one file's macros do. A macro is known by the span of its name.
 #[derive(Default)]
 struct Index {
+    names: Vec<NameHash>,
     /// By [`Effect`], the macros that have it themselves.
     direct: [Vec<Span>; 2],
     /// Each name that a macro may hand arguments to, and that macro.
@@ -39,7 +41,7 @@ pub fn macros_leading_to<'p>(file: File<'p>, targets: &[&'p str]) -> Vec<&'p str
 
 fn search<'p>(file: File<'p>, targets: &[&'p str], effect: Option<Effect>) -> Vec<&'p str> {
     let (mut names, mut hashes) = (targets.to_vec(), FxHashSet::default());
-    let indices: Vec<_> = file.scope().map(|(header, _)| (header, index(header))).collect();
+    let indices: Vec<_> = headers(file).map(|header| (header, index(header))).collect();
     for &(header, index) in &indices {
         let direct = effect.into_iter().flat_map(|effect| &index.direct[effect as usize]);
         names.extend(direct.map(|&name| &header.text()[name]));
@@ -64,10 +66,40 @@ fn search<'p>(file: File<'p>, targets: &[&'p str], effect: Option<Effect>) -> Ve
     names
 }
 
+/// Whether `file` may see a `#define` of the name in any build. Which builds do costs more to tell.
+pub(super) fn may_see(file: File<'_>, name: NameHash) -> bool {
+    headers(file).any(|header| header.may_define(name))
+}
+
+/// The files in scope that define each macro. This pays where many names are looked up.
+pub(super) fn definers(file: File<'_>) -> FxHashMap<NameHash, SmallVec<[File<'_>; 1]>> {
+    let mut definers: FxHashMap<_, SmallVec<_>> = FxHashMap::default();
+    for header in headers(file) {
+        for &name in &index(header).names {
+            let files = definers.entry(name).or_default();
+            files.extend((files.last() != Some(&header)).then_some(header));
+        }
+    }
+    definers
+}
+
+#[derive(Default)]
+struct Headers(OnceLock<Vec<FileId>>);
+
+/// The files in scope that define any macro.
+fn headers(file: File<'_>) -> impl Iterator<Item = File<'_>> {
+    let ids = file.snapshot_table::<Headers>().0.get_or_init(|| {
+        let all = file.files_in_scope().filter(|header| !header.skim().defined.is_empty());
+        all.map(|header| header.id).collect()
+    });
+    ids.iter().map(move |&id| file.project().by_id(id))
+}
+
 fn index(file: File<'_>) -> &Index {
     file.text_table::<OnceLock<Index>>().get_or_init(|| {
         let mut index = Index::default();
         for &name in &file.skim().defined {
+            index.names.push(NameHash::of(&file.text()[name]));
             index.add(name, logical_line(&file.text()[name.end as usize..]));
         }
         index

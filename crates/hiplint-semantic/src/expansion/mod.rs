@@ -134,9 +134,12 @@ impl<'p> Preprocessor<'p> {
 /// The macros that `home` sees, or else those that `file` brings to it.
 fn macro_definitions<'p>(file: File<'p>, home: File<'p>, name: &str) -> Definitions<'p> {
     let hash = NameHash::of(name);
+    if !index::may_see(home, hash) && (file == home || !index::may_see(file, hash)) {
+        return Definitions::new();
+    }
     let defines = |&(header, _): &(File<'p>, _)| header.may_define(hash);
     let mut found = file.definitions_in(name, home.own_scope().filter(defines));
-    if found.is_empty() && (file != home || file.is_header()) {
+    if found.is_empty() {
         found = file.definitions_in(name, file.scope().filter(defines));
     }
     found.retain(|definition| definition.item.kind() == ItemKind::Macro);

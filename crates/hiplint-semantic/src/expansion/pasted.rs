@@ -3,11 +3,11 @@
 use std::sync::OnceLock;
 
 use hiplint_mappings::names;
-use hiplint_project::{Builds, File, FileId};
-use hiplint_syntax::{ExpandedToken, Item, Origin, Token};
+use hiplint_project::{Builds, File, FileId, NameHash};
+use hiplint_syntax::{ExpandedToken, Item, ItemKind, Origin, Token, Tokens};
 use rustc_hash::FxHashSet;
 
-use super::{Effect, Preprocessor, is_macro_parameter, macros_with};
+use super::{Effect, Preprocessor, index, is_macro_parameter, macros_with};
 use crate::symbols;
 
 /// A name that one invocation makes for AMD.
@@ -23,6 +23,7 @@ type Place = (FileId, u32);
 struct Pasted {
     text: Box<str>,
     used_at: u32,
+    invocation: u32,
     operator: Place,
     pieces: Vec<Place>,
     is_certain: bool,
@@ -37,7 +38,12 @@ impl<'p> PastedName<'p> {
         &self.data.text
     }
 
-    /// The name of the invocation.
+    /// Where the expansion starts: at [`Self::used_at`], or at the macro that is handed that one.
+    pub fn invocation(self) -> Option<Token<'p>> {
+        self.token((self.file.id, self.data.invocation))
+    }
+
+    /// The name of the macro, where the file uses it.
     pub fn used_at(self) -> Option<Token<'p>> {
         self.token((self.file.id, self.data.used_at))
     }
@@ -81,17 +87,34 @@ fn find(file: File<'_>) -> Vec<Pasted> {
     sites.retain(|&site| site.is_code() && !site.follows("define"));
     sites.sort_by_key(|site| site.span());
     let mut preprocessor = Preprocessor::new(file, Builds::AMD);
-    let mut plain = FxHashSet::default();
-    sites.retain(|&site| reaches_first_piece(&mut preprocessor, site, &mut plain));
+    if sites.is_empty() {
+        return Vec::new();
+    }
+    let (definers, mut plain) = (index::definers(file), FxHashSet::default());
+    let bodies = |name: &str, bodies: &mut Vec<_>| {
+        let hash = NameHash::of(name);
+        let items =
+            definers.get(&hash).into_iter().flatten().flat_map(|it| it.items_named(name, hash));
+        bodies.extend(items.filter(|item| item.kind() == ItemKind::Macro).filter_map(Item::value));
+    };
+    sites.retain(|&site| reaches_first_piece(invocation_of(site), bodies, &mut plain));
     sites.into_iter().flat_map(|site| made_at(&mut preprocessor, site)).collect()
 }
 
+/// The macro's own name, or that of the list which it is handed to, as in `FOR_EACH_CODE(CASE)`.
+fn invocation_of(site: Token<'_>) -> Token<'_> {
+    let is_argument =
+        (site.follows("(") || site.follows(",")) && (site.precedes(")") || site.precedes(","));
+    let list = || site.node()?.as_argument()?.0.name();
+    is_argument.then(list).flatten().unwrap_or(site)
+}
+
 /// Whether a word that starts a vendor's name stands in the invocation or in a macro that it leads
-/// to. Test and logging macros paste a lot and recurse far, and have none. `plain` holds the words
-/// that are known to lead to none.
+/// to. Test and logging macros paste a lot and recurse far, and have none. `plain` holds the
+/// macros that are known to lead to none.
 fn reaches_first_piece<'p>(
-    preprocessor: &mut Preprocessor<'p>,
     site: Token<'p>,
+    add_bodies: impl Fn(&str, &mut Vec<Tokens<'p>>),
     plain: &mut FxHashSet<&'p str>,
 ) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![site.through(site)]);
@@ -102,18 +125,18 @@ fn reaches_first_piece<'p>(
             let is_block = token.item() == site.item() && token.opens_block();
             pending.extend(token.inside().filter(|_| !is_block));
             let word = token.text();
-            if !token.is_identifier()
-                || plain.contains(word)
-                || is_macro_parameter(token)
-                || !seen.insert(word)
-            {
+            if !token.is_identifier() || is_macro_parameter(token) {
                 continue;
             }
-            if names::starts_a_name(word) {
+            // Only the last word of an argument or of a body can end up in front of a `##`.
+            let may_be_pasted =
+                token.next().is_none_or(|next| matches!(next.text(), "##" | "," | ")"));
+            if may_be_pasted && names::starts_a_name(word) {
                 return true;
             }
-            let definitions = preprocessor.known_definitions(word, site);
-            pending.extend(definitions.iter().filter_map(|definition| definition.item.value()));
+            if !plain.contains(word) && seen.insert(word) {
+                add_bodies(word, &mut pending);
+            }
         }
     }
     plain.extend(seen);
@@ -122,16 +145,18 @@ fn reaches_first_piece<'p>(
 
 fn made_at<'p>(preprocessor: &mut Preprocessor<'p>, site: Token<'p>) -> Vec<Pasted> {
     let file = preprocessor.file;
+    let invocation =
+        Some(invocation_of(site)).filter(|&list| preprocessor.is_macro(list)).unwrap_or(site);
     // A pasted name that is a macro itself is gone from the result.
     let mut macros: Vec<ExpandedToken<'p>> = Vec::new();
-    let variants = preprocessor.variants(site, Token::expand_around_blocks, &mut |name| {
+    let variants = preprocessor.variants(invocation, Token::expand_around_blocks, &mut |name| {
         macros.extend(name.is_pasted().then(|| name.clone()));
         true
     });
     let numbered = variants.iter().enumerate();
     let results = numbered.flat_map(|(at, variant)| variant.tokens.iter().map(move |it| (it, at)));
     let mut made: Vec<_> = results.chain(macros.iter().map(|name| (name, 0))).collect();
-    made.retain(|(name, _)| belongs_to(name, site));
+    made.retain(|(name, _)| belongs_to(name, site, invocation));
     made.sort_by_key(|&(name, variant)| (name.text(), variant));
     made.dedup_by_key(|&mut (name, variant)| (name.text(), variant));
     let place = |token: Token<'p>| (file.of(token).id, token.span().start);
@@ -140,6 +165,7 @@ fn made_at<'p>(preprocessor: &mut Preprocessor<'p>, site: Token<'p>) -> Vec<Past
         Some(Pasted {
             text: same[0].0.text().into(),
             used_at: site.span().start,
+            invocation: invocation.span().start,
             operator: place(*operator),
             pieces: pieces.iter().copied().map(place).collect(),
             is_certain: same.len() == variants.len(),
@@ -148,15 +174,21 @@ fn made_at<'p>(preprocessor: &mut Preprocessor<'p>, site: Token<'p>) -> Vec<Past
     names.collect()
 }
 
-fn belongs_to<'p>(name: &ExpandedToken<'p>, site: Token<'p>) -> bool {
+fn belongs_to<'p>(name: &ExpandedToken<'p>, site: Token<'p>, invocation: Token<'p>) -> bool {
     let Origin::Pasted { operator, pieces } = name.origin() else { return false };
-    let arguments = site.parenthesized();
-    let given = || pieces.iter().filter(|&&piece| arguments.is_some_and(|it| it.contains(piece)));
-    let is_joined_here =
-        || operator.item().and_then(Item::name).is_some_and(|it| it.is(site.text()));
+    let arguments = invocation.parenthesized();
+    let is_argument = |piece: Token<'p>| arguments.is_some_and(|list| list.contains(piece));
+    let macro_of = |token: Token<'p>| Some(token.directive().and(token.item())?.name()?.text());
+    // The argument may be a macro that stands for the piece.
+    let is_given = |&piece: &Token<'p>| {
+        is_argument(piece)
+            || macro_of(piece).zip(arguments).is_some_and(|(own, list)| list.has(own))
+    };
     name.is_identifier()
-        && pieces.first().is_some_and(|first| names::starts_a_name(first.text()))
         && name.used_at() == Some(site)
-        && !given().any(|&piece| is_macro_parameter(piece))
-        && (given().next().is_some() || is_joined_here())
+        && pieces.first().is_some_and(|first| names::starts_a_name(first.text()))
+        && !pieces.iter().any(|&piece| is_argument(piece) && is_macro_parameter(piece))
+        && (site != invocation
+            || pieces.iter().any(is_given)
+            || macro_of(*operator) == Some(site.text()))
 }
