@@ -1,10 +1,13 @@
 //! Whether code runs on the host, the device or both.
 
+use std::sync::{Mutex, PoisonError};
+
 use hiplint_mappings::qualifiers::{self, DEVICE_ONLY_NAMES, Qualifiers};
-use hiplint_project::{Builds, File};
+use hiplint_project::{Builds, File, FileId};
 use hiplint_syntax::{
-    ExpandedToken, Expansion, Item, ItemKind, Statement, StatementKind, Token, Tokens,
+    ExpandedToken, Expansion, Item, ItemKind, Origin, Span, Statement, StatementKind, Token, Tokens,
 };
+use rustc_hash::FxHashMap;
 
 use crate::expansion::Preprocessor;
 use crate::symbols;
@@ -196,41 +199,58 @@ impl<'p> Reader<'p> {
         open: Token<'p>,
         token: Token<'p>,
     ) -> Option<Side> {
-        let (name, marker) = match open.text() {
-            "(" => (open.previous()?, end_of_statement_around(block, token)?),
-            _ if block.kind() == StatementKind::Block => {
-                let (call, _) = open.node()?.as_argument()?;
-                (call.name()?, open)
-            }
+        let name = match open.text() {
+            "(" => open.previous()?,
+            _ if block.kind() == StatementKind::Block => open.node()?.as_argument()?.0.name()?,
             _ => return None,
         };
-        let expansions = self.expand(name);
-        let each = expansions.iter().map(|expansion| self.around(marker, expansion));
-        Side::of(each.fold(Qualifiers::NONE, Qualifiers::with))
+        let (table, key) =
+            (self.file.snapshot_table::<Wrapped>(), (self.file.of(name).id, name.span()));
+        let known = || table.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known().contains_key(&key) {
+            let found = self.wrapped_arguments(name);
+            known().insert(key, found);
+        }
+        known().get(&key)?.iter().find(|(argument, _)| argument.covers(token.span())).map(|it| it.1)
     }
 
-    /// The qualifiers of the innermost qualified body around each copy of `marker`.
-    fn around(&self, marker: Token<'p>, expansion: &Expansion<'p>) -> Qualifiers {
-        let (mut all, mut bodies, mut head_start) = (Qualifiers::NONE, Vec::new(), 0);
-        for (at, token) in expansion.tokens.iter().enumerate() {
-            if token.is("{") {
-                let own = self.of_expanded(expansion.tokens[head_start..at].iter());
-                let outer = bodies.last().copied().filter(|_| own == Qualifiers::NONE);
-                bodies.push(outer.unwrap_or(own));
-            }
-            if token.written() == Some(marker) || token.used_at() == Some(marker) {
-                all = all.with(bodies.last().copied().unwrap_or_default());
-            }
-            if token.is("}") {
-                bodies.pop();
-            }
-            if matches!(token.text(), ";" | "{" | "}") {
-                head_start = at + 1;
+    /// The arguments that an invocation puts in a qualified body, with the innermost one's side.
+    fn wrapped_arguments(&mut self, name: Token<'p>) -> Vec<(Span, Side)> {
+        let arguments = name.parenthesized().map(Tokens::macro_arguments).unwrap_or_default();
+        let mut found = vec![Qualifiers::NONE; arguments.len()];
+        for expansion in self.expand(name) {
+            let (mut bodies, mut head_start) = (Vec::new(), 0);
+            for (at, token) in expansion.tokens.iter().enumerate() {
+                if token.is("{") {
+                    let own = self.of_expanded(expansion.tokens[head_start..at].iter());
+                    let outer = bodies.last().copied().filter(|_| own == Qualifiers::NONE);
+                    bodies.push(outer.unwrap_or(own));
+                }
+                if let (&Origin::Source(source), Some(&body)) = (token.origin(), bodies.last()) {
+                    let position =
+                        arguments.partition_point(|it| it.span().end <= source.span().start);
+                    if let Some(all) = found.get_mut(position) {
+                        *all = all.with(body);
+                    }
+                }
+                if token.is("}") {
+                    bodies.pop();
+                }
+                if matches!(token.text(), ";" | "{" | "}") {
+                    head_start = at + 1;
+                }
             }
         }
-        all
+        let sides = arguments.iter().zip(found);
+        sides.filter_map(|(argument, all)| Some((argument.span(), Side::of(all)?))).collect()
     }
 }
+
+/// What [`Reader::wrapped_arguments`] gave for each invocation.
+#[derive(Default)]
+struct Wrapped(Mutex<FxHashMap<(FileId, Span), Sides>>);
+
+type Sides = Vec<(Span, Side)>;
 
 fn of_attribute(word: Token<'_>) -> Option<Qualifiers> {
     let inside = word.parenthesized().filter(|_| word.is("__attribute__"))?.first()?.inside()?;
@@ -239,11 +259,4 @@ fn of_attribute(word: Token<'_>) -> Option<Qualifiers> {
 
 fn before(token: Token<'_>) -> impl Iterator<Item = Token<'_>> + Clone {
     std::iter::successors(token.previous(), |token| token.previous())
-}
-
-/// The last token of the statement that holds `token`, among those that a macro's parentheses
-/// hold. The first may be another argument.
-fn end_of_statement_around<'p>(block: Statement<'p>, token: Token<'p>) -> Option<Token<'p>> {
-    let statement = token.statement()?.ancestors().find(|it| it.parent() == Some(block))?;
-    statement.tokens().last()
 }

@@ -239,12 +239,15 @@ impl SourceFile {
         self.directives.all.iter().map(|data| Directive { file: self, data })
     }
 
-    /// Where `name` stands in directives, in order.
+    /// Where `name` stands in the directives before `offset`, in order.
     pub fn occurrences_in_directives<'a>(
         &'a self,
         name: &str,
+        offset: u32,
     ) -> impl DoubleEndedIterator<Item = Token<'a>> + use<'a> {
-        let end = self.directives.all.last().map_or(0, |last| last.tokens.end);
+        let all = &self.directives.all;
+        let before = &all[..all.partition_point(|directive| directive.span.end <= offset)];
+        let end = before.last().map_or(0, |last| last.tokens.end);
         self.run(self.code_end..end).occurrences(name)
     }
 

@@ -55,7 +55,8 @@ pub(super) fn add_uses_of_member<'p>(file: File<'p>, member: CudaName, uses: &mu
         return;
     }
     let is_in_type = names::namespace(scope).is_none() && !scope.starts_with("thrust");
-    let (mut scopes, mut supplied): (Vec<(&str, bool)>, _) = (Vec::new(), None);
+    let mut scopes: Vec<(&str, bool)> = Vec::new();
+    let (mut supplied, mut brought_in) = (None, None);
     for token in file.syntax().occurrences(name).filter(|token| token.is_code()) {
         let is_vendors = match token.qualifier() {
             _ if is_in_type => is_member_of_type(file, token, member.kind, scope),
@@ -63,7 +64,13 @@ pub(super) fn add_uses_of_member<'p>(file: File<'p>, member: CudaName, uses: &mu
                 Some(&(_, known)) => known,
                 None => scopes.push_mut((word.text(), means_namespace(file, word, scope, 0))).1,
             },
-            None => member.kind == Kind::Function && is_brought_in(file, token, scope),
+            None => {
+                member.kind == Kind::Function
+                    && is_free_call(token)
+                    && *brought_in.get_or_insert_with(|| {
+                        is_used_whole(file, scope) && file.definitions(name).is_empty()
+                    })
+            }
         };
         let is_on_the_way = member.hip == Counterpart::Missing
             && member.kind == Kind::Namespace
@@ -141,18 +148,19 @@ fn sees_word<'p>(file: File<'p>, word: &str) -> bool {
     })
 }
 
-/// Whether an unqualified call goes to the namespace, by way of `using namespace`.
-fn is_brought_in<'p>(file: File<'p>, call: Token<'p>, scope: &str) -> bool {
+fn is_free_call(name: Token<'_>) -> bool {
+    name.precedes("(") && is_global(name) && !name.follows("::") && name.variable().is_none()
+}
+
+/// Whether the file has a `using namespace` for it.
+fn is_used_whole<'p>(file: File<'p>, scope: &str) -> bool {
     let last_word = |using: Token<'p>| {
         let words = std::iter::successors(using.next()?.next(), |word| word.next());
         words.take_while(|word| word.is_identifier() || word.is("::")).last()
     };
     let directives = file.syntax().occurrences("using").filter(|word| word.precedes("namespace"));
     let mut used = directives.filter(|&using| file.presence(using).on_amd()).filter_map(last_word);
-    (call.precedes("(") && is_global(call) && !call.follows("::"))
-        && used.any(|word| means_namespace(file, word, scope, 0))
-        && call.variable().is_none()
-        && file.definitions(call.text()).is_empty()
+    used.any(|word| means_namespace(file, word, scope, 0))
 }
 
 fn is_member_of_type<'p>(file: File<'p>, token: Token<'p>, kind: Kind, owner: &str) -> bool {

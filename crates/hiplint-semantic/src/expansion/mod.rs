@@ -148,16 +148,18 @@ fn macro_definitions<'p>(file: File<'p>, home: File<'p>, name: &str) -> Definiti
 
 /// Where the last `#undef` before `site` stands that is compiled wherever `site` is.
 fn last_undef<'p>(home: File<'p>, name: &str, site: Token<'p>, builds: Builds) -> Option<u32> {
-    let before = home
-        .syntax()
-        .occurrences_in_directives(name)
-        .filter(|token| token.follows("undef") && token.span().start < site.span().start);
+    let before = home.syntax().occurrences_in_directives(name, site.span().start);
     let is_sure = |&token: &Token<'p>| {
         let branch = home.syntax().branch_at(token.span().start);
         branch.is_none_or(|branch| branch.span().covers(site.span()))
             || (builds & home.presence(site).may) - home.presence(token).sure == Builds::NONE
     };
-    before.rev().take(limits::MACRO_NAMESAKES).find(is_sure).map(|token| token.span().start)
+    before
+        .rev()
+        .take(limits::MACRO_NAMESAKES)
+        .filter(|it| it.follows("undef"))
+        .find(is_sure)
+        .map(|token| token.span().start)
 }
 
 /// Whether the name stands in a macro's body for one of its arguments.

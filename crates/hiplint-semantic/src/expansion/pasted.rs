@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use hiplint_mappings::names;
 use hiplint_project::{Builds, File, FileId, NameHash};
-use hiplint_syntax::{ExpandedToken, Item, ItemKind, Origin, Token, Tokens};
+use hiplint_syntax::{ExpandedToken, Item, ItemKind, Limit, Origin, Token, TokenKind, Tokens};
 use rustc_hash::FxHashSet;
 
 use super::{Effect, Preprocessor, index, is_macro_parameter, macros_with};
@@ -119,11 +119,19 @@ fn reaches_first_piece<'p>(
 ) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![site.through(site)]);
     pending.extend(site.parenthesized());
+    let mut groups = 0;
     while let Some(tokens) = pending.pop() {
         for token in tokens.top_level() {
+            let is_argument = token.kind() == TokenKind::Open && token.item() == site.item();
             // An invocation in a block is a site of its own.
-            let is_block = token.item() == site.item() && token.opens_block();
-            pending.extend(token.inside().filter(|_| !is_block));
+            if !(is_argument && token.opens_block()) {
+                pending.extend(token.inside());
+                groups += usize::from(is_argument);
+            }
+            // Nested invocations would each read the rest again. An expansion has a budget.
+            if groups > Limit::DEPTH {
+                return true;
+            }
             let word = token.text();
             if !token.is_identifier() || is_macro_parameter(token) {
                 continue;
