@@ -11,6 +11,7 @@ mod hostile;
 mod port;
 mod properties;
 mod respelling;
+mod reuse;
 mod routes;
 mod suppression;
 
