@@ -36,6 +36,15 @@ impl Api {
         }
     }
 
+    /// The headers that declare the enum, the usual one first.
+    pub fn headers(self) -> &'static [&'static str] {
+        match self {
+            Self::Runtime => &["cuda_runtime.h", "cuda_runtime_api.h", "driver_types.h"],
+            Self::Driver => &["cuda.h"],
+            Self::Hip => &["hip/hip_runtime.h", "hip/hip_runtime_api.h"],
+        }
+    }
+
     /// The enum that has this name or tag.
     pub fn of_type(name: &str) -> Option<Self> {
         match name {

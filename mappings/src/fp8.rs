@@ -19,6 +19,14 @@ impl Encoding {
     }
 }
 
+/// The macros by which HIP says which encodings a target has.
+pub const SELECTORS: [&str; 2] = ["HIP_FP8_TYPE_FNUZ", "HIP_FP8_TYPE_OCP"];
+
+/// The largest e4m3 value in OCP.
+pub const OCP_LIMIT: f64 = 448.0;
+/// The largest in FNUZ, and the lower one that PyTorch uses for it.
+pub const FNUZ_LIMITS: [f64; 2] = [240.0, 224.0];
+
 /// The encoding of a CUDA or HIP type, or of a constant that a conversion function takes.
 pub fn encoding(name: &str) -> Option<Encoding> {
     let starts = ["__nv_fp8", "__hip_fp8", "__NV_", "__HIP_"];

@@ -3,6 +3,7 @@
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
 mod advice;
+pub mod device;
 pub mod error_texts;
 pub mod errors;
 mod explanation;
@@ -18,6 +19,7 @@ pub mod ptx;
 pub mod qualifiers;
 pub mod signatures;
 pub mod stand_ins;
+pub mod strings;
 mod support;
 mod table;
 pub mod targets;

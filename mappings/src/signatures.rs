@@ -9,8 +9,7 @@ use crate::types;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Returns {
     Named(&'static str),
-    /// A C string.
-    Text,
+    Pointer(&'static str),
     /// A bit for each lane: see [`types::mask`].
     Mask,
     /// The type of the argument at this position.
@@ -60,7 +59,11 @@ pub fn function(name: &str) -> Option<Returns> {
         }
         "__longlong_as_double" => Named("double"),
         "__float2half" | "__float2half_rn" | "__float2bfloat16" => Named("half"),
-        "cudaGetErrorString" | "cudaGetErrorName" | "hipGetErrorString" | "hipGetErrorName" => Text,
+        "cudaGetErrorString" | "cudaGetErrorName" | "hipGetErrorString" | "hipGetErrorName" => {
+            Pointer("char")
+        }
+        // PyTorch's.
+        "getCurrentDeviceProperties" | "getDeviceProperties" => Pointer(crate::device::PROPERTIES),
         "min" | "max" => Common,
         "__ldg" | "atomicAdd" | "atomicSub" | "atomicExch" | "atomicMin" | "atomicMax"
         | "atomicInc" | "atomicDec" | "atomicCAS" | "atomicAnd" | "atomicOr" | "atomicXor" => {

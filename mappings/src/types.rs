@@ -7,6 +7,8 @@ pub struct Vector {
     pub components: usize,
 }
 
+pub const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+
 /// The vector type of this name. On HIP, the complex types are vectors too.
 pub fn vector(name: &str) -> Option<Vector> {
     let name = match name {
@@ -95,40 +97,4 @@ pub fn scalar(name: &str) -> Option<Scalar> {
 /// The type of a ballot or another mask of lanes.
 pub fn mask(on_nvidia: bool) -> Scalar {
     Scalar::Unsigned(if on_nvidia { 32 } else { 64 })
-}
-
-/// Whether a word of C++ or CUDA may stand among a declaration's specifiers and is no type.
-pub fn is_specifier(word: &str) -> bool {
-    let is_reserved = word.starts_with("__") && word.ends_with("__");
-    is_reserved
-        || matches!(
-            word,
-            "const"
-                | "volatile"
-                | "constexpr"
-                | "consteval"
-                | "static"
-                | "extern"
-                | "inline"
-                | "virtual"
-                | "friend"
-                | "mutable"
-                | "register"
-                | "thread_local"
-                | "template"
-                | "typename"
-                | "struct"
-                | "class"
-                | "union"
-                | "enum"
-                | "auto"
-                | "alignas"
-                | "explicit"
-                | "__restrict"
-        )
-}
-
-/// Whether `std::name` is a class of the library's own. Its traits give back their arguments.
-pub fn is_standard_class(name: &str) -> bool {
-    !name.ends_with("_t")
 }

@@ -1,13 +1,12 @@
 //! From a call to the code that it runs, and from a function to all of its calls, across files.
 
 use hiplint_project::File;
+use hiplint_syntax::limits::BODIES_PER_CALL;
 use hiplint_syntax::{Call, Item, ItemKind, Token};
 use smallvec::SmallVec;
 
-use crate::symbols;
+use crate::{lookup, symbols};
 
-/// How many overloads or alternative definitions of one name are followed.
-const MOST_BODIES: usize = 8;
 const SOURCE_EXTENSIONS: [&str; 6] = ["cpp", "cu", "hip", "cc", "c", "cxx"];
 
 /// All that would have to change with a function's signature.
@@ -26,14 +25,16 @@ pub fn bodies<'p>(file: File<'p>, name: Token<'p>) -> SmallVec<[Item<'p>; 2]> {
     let definitions = symbols::resolve(file, name);
     let items = || definitions.iter().map(|definition| definition.item);
     let has_body = |item: &Item<'_>| matches!(item.kind(), ItemKind::Function | ItemKind::Macro);
-    let visible: SmallVec<_> = items().filter(has_body).take(MOST_BODIES).collect();
+    let visible: SmallVec<_> = items().filter(has_body).take(BODIES_PER_CALL).collect();
     let prototype = items().find(|item| item.kind() == ItemKind::Prototype);
     let Some(prototype) = prototype.filter(|_| visible.is_empty()) else { return visible };
     let defined_in = |other: File<'p>| {
         let mentions = other.mentions(name.text()).then(|| other.syntax().occurrences(name.text()));
         let declared = mentions.into_iter().flatten().filter_map(Token::declared_item);
-        let functions = declared.filter(|item| item.kind() == ItemKind::Function);
-        Some(functions.take(MOST_BODIES).collect::<SmallVec<_>>()).filter(|all| !all.is_empty())
+        let functions = declared.filter(|&item| {
+            item.kind() == ItemKind::Function && items().any(|it| lookup::redeclares(it, item))
+        });
+        Some(functions.take(BODIES_PER_CALL).collect::<SmallVec<_>>()).filter(|all| !all.is_empty())
     };
     let elsewhere = || {
         let returns_value = !prototype.specifiers().has("void");

@@ -7,15 +7,21 @@
 
 pub mod assembly;
 pub mod calls;
+pub mod capability;
 pub mod constants;
 pub mod cuda_folders;
 pub mod cuda_names;
+pub mod error_codes;
 pub mod error_text;
 pub mod expansion;
+pub mod fp8;
 pub mod lanes;
 pub mod launch_macros;
 mod lookup;
+pub mod shared_memory;
 pub mod sides;
 pub mod symbols;
 pub mod types;
 pub mod uses;
+pub mod vector_operators;
+pub mod writes;

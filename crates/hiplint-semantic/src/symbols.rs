@@ -11,6 +11,9 @@ use crate::types;
 ///
 /// The name may stand in another file. A local variable is not looked for: see `Token::variable`.
 pub fn resolve<'p>(file: File<'p>, name: Token<'p>) -> Definitions<'p> {
+    if !name.is_member() {
+        return Lookup::new(file).name(name);
+    }
     lookup::search(file, name, |namesakes| choose(file, name, namesakes))
 }
 

@@ -117,6 +117,33 @@ pub const NAME_MAP_ENTRY_TOKENS: usize = 32;
 
 // Meaning
 
+/// How many qualifiers, aliases and base classes the look-up of one name follows.
+pub const LOOKUP_STEPS: u32 = 48;
+/// How many declarations and expressions are visited for one type.
+pub const TYPE_STEPS: u32 = 128;
+/// How many overloads or alternative definitions of one name are followed.
+pub const BODIES_PER_CALL: usize = 8;
+/// Through how many macros and functions a variable is followed to see whether it is written.
+pub const WRITE_DEPTH: u32 = 6;
+/// How many mentions of it are judged on that way. Beyond them it may be written.
+pub const WRITE_STEPS: u32 = 256;
+/// How many of the writes before a read are looked at.
+pub const NEAREST_WRITES: usize = 16;
+/// A longer stretch of tokens is taken to have side effects.
+pub const EFFECT_TOKENS: usize = 2048;
+/// How many statements around a write or a read are looked at. A chain of `else if` has no bound.
+pub const ENCLOSING_STATEMENTS: usize = 64;
+/// How many expressions are visited to find where an error code or its text comes from.
+pub const ERROR_FLOW_STEPS: u32 = 96;
+/// Through how many functions' parameters an error's code or text is followed.
+pub const ERROR_CALL_DEPTH: u32 = 3;
+/// A function or macro with more tokens is not taken for a wrapper of an error's code or text.
+pub const WRAPPER_TOKENS: usize = 160;
+/// How many nodes the value of one test of the compute capability may be made of.
+pub const CAPABILITY_STEPS: u32 = 64;
+/// How many earlier labels or overloads of the same value each one is compared with.
+pub const CLASH_RIVALS: usize = 16;
+
 // Rules
 
 /// To call a suppression unused, at most this many files are checked that nobody asked about.

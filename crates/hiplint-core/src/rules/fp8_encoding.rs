@@ -1,13 +1,12 @@
-use hiplint_mappings::fp8::{self, Encoding};
+use hiplint_mappings::fp8::{self, Encoding, SELECTORS};
 use hiplint_mappings::targets::Target;
-use hiplint_mappings::types::{self, Scalar};
 use hiplint_project::{Build, Builds};
+use hiplint_semantic::fp8::{Spelling, conversion, ocp_limits, spellings};
 use hiplint_semantic::sides;
 use hiplint_semantic::sides::Side;
-use hiplint_syntax::{Declaration, Expr, Item, ItemKind, Node, Role, Token, TokenKind, Tokens};
 
 use super::{Checker, declare_rule};
-use crate::{File, Route, Severity};
+use crate::Severity;
 
 declare_rule! {
     /// Device code that converts 8-bit floats in an encoding that one of the targets lacks.
@@ -48,15 +47,6 @@ declare_rule! {
     "fp8-encoding", check, once per Message
 }
 
-const SELECTORS: [&str; 2] = ["HIP_FP8_TYPE_FNUZ", "HIP_FP8_TYPE_OCP"];
-
-/// A name that stands for an encoding, and the builds in which it does.
-struct Spelling<'p> {
-    name: &'p str,
-    encoding: Encoding,
-    builds: Builds,
-}
-
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let spellings = spellings(file);
@@ -84,7 +74,8 @@ fn check(checker: &mut Checker<'_>) {
                     builds.target_names()
                 ),
             };
-            let found = conversion(token).filter(|&at| sides::side_at(file, at) != Side::Host);
+            let found =
+                conversion(file, token).filter(|&at| sides::side_at(file, at) != Side::Host);
             let affected =
                 |at| file.presence(at).may & if is_swapped { Builds::AMD } else { lacking };
             conversions.extend(
@@ -98,120 +89,9 @@ fn check(checker: &mut Checker<'_>) {
         checker.report(Severity::Warning, at, message);
     }
     if has(Encoding::Fnuz) {
-        check_limits(checker);
-    }
-}
-
-/// The vendors' names that the file uses on AMD, and its own aliases of them.
-fn spellings(file: File<'_>) -> Vec<Spelling<'_>> {
-    let mut found = Vec::new();
-    for (name, mut encoding) in
-        file.syntax().names().filter_map(|it| Some((it, fp8::encoding(it)?)))
-    {
-        if name.to_ascii_lowercase().starts_with("__nv") && file.route() == Route::Hipify {
-            encoding = Encoding::Fnuz;
+        for limit in ocp_limits(file) {
+            let message = "448 is the largest e4m3 value in OCP, but this file gets FNUZ on AMD GPUs, where it is 240";
+            checker.report(Severity::Warning, limit, message);
         }
-        if file.definitions(name).iter().any(|own| own.presence.on_amd()) {
-            continue;
-        }
-        let mut builds = Builds::NONE;
-        for token in file.syntax().occurrences(name) {
-            let here = file.presence(token).may & Builds::AMD;
-            builds |= here;
-            let is_alias = |item: &Item<'_>| {
-                matches!(item.kind(), ItemKind::Alias | ItemKind::Macro)
-                    && item.value().and_then(Tokens::single) == Some(token)
-            };
-            let alias =
-                token.item().filter(is_alias).and_then(Item::name).filter(|_| !here.is_empty());
-            found.extend(alias.map(|alias| Spelling {
-                name: alias.text(),
-                encoding,
-                builds: here,
-            }));
-        }
-        found.extend((!builds.is_empty()).then_some(Spelling { name, encoding, builds }));
-    }
-    found
-}
-
-/// Where a value is turned into the type at `token`, or a variable that it declares is read as a number.
-fn conversion(token: Token<'_>) -> Option<Token<'_>> {
-    let is_cast = (token.follows("(")
-        && token.precedes(")")
-        && !token.previous()?.follows("sizeof")
-        && token.next()?.next()?.kind() != TokenKind::Punctuation
-        && !token.next()?.precedes("{"))
-        || (token.precedes(">") && token.previous()?.follows("static_cast"));
-    let is_constructed = token.next().and_then(Token::inside).is_some_and(|values| {
-        !token.precedes("[") && values.first().is_some_and(|it| !it.is("&") && !it.is(")"))
-    });
-    let is_option =
-        token.text().contains("_E") && token.node().and_then(Node::as_argument).is_some();
-    if is_cast || is_constructed || is_option {
-        return Some(token);
-    }
-    let after = std::iter::successors(token.next(), |next| next.next()).take(5);
-    let declared = after
-        .take_while(|it| !matches!(it.text(), "," | ";" | ")" | ">"))
-        .find_map(|name| name.variable().filter(|it| it.name() == name))?;
-    let is_pointer = match declared.declaration()?.shape().len() {
-        0 => false,
-        1 => true,
-        _ => return None,
-    };
-    if !is_pointer && declared.name().parenthesized().is_some_and(|values| !values.is_empty()) {
-        return Some(token);
-    }
-    declared.uses().find(|name| name.node().is_some_and(|node| is_converted(node, is_pointer)))
-}
-
-fn is_converted(variable: Node<'_>, is_pointer: bool) -> bool {
-    let element = match variable.parent().map(|parent| (parent, parent.expr())) {
-        _ if !is_pointer => variable,
-        Some((parent, Expr::Index { .. } | Expr::Unary { operator: "*", .. })) => parent,
-        _ => return false,
-    };
-    let is_number = |ty: Option<Declaration<'_>>| {
-        let scalar = |ty: &Declaration<'_>| types::scalar(ty.type_name()?.text());
-        ty.is_some_and(|ty| {
-            ty.derivations().is_empty() && matches!(scalar(&ty), Some(Scalar::Float(_)))
-        })
-    };
-    match element.parent().map(Node::expr) {
-        Some(Expr::Cast { ty, .. }) => is_number(ty.as_type()),
-        Some(Expr::Call(call)) => call.callee().is_some_and(|callee| {
-            callee.as_name().is_some() && is_number(callee.tokens().as_type())
-        }),
-        Some(Expr::Binary { operator, .. }) => matches!(operator, "+" | "-" | "*" | "/"),
-        Some(_) => false,
-        None => {
-            let clause = element.clause();
-            clause.role() == Role::Initializer
-                && clause.variable().is_some_and(|it| is_number(it.declaration()))
-        }
-    }
-}
-
-/// A file that also has FNUZ's limit, or the lower one that PyTorch uses for it, has chosen.
-fn check_limits(checker: &mut Checker<'_>) {
-    let file = checker.file;
-    let literals: Vec<_> =
-        file.syntax().all_tokens().filter(|it| it.kind() == TokenKind::Number).collect();
-    let numbers = |wanted: f64| {
-        let value =
-            |token: &Token<'_>| token.text().trim_end_matches(['f', 'F']).replace('\'', "").parse();
-        literals.iter().copied().filter(move |token| value(token) == Ok(wanted))
-    };
-    if numbers(240.0).chain(numbers(224.0)).any(|limit| limit.text().contains('.')) {
-        return;
-    }
-    let is_limit = |token: &Token<'_>| {
-        let names_it = |name: Token<'_>| name.text().to_ascii_lowercase().contains("max");
-        token.text().contains('.') || token.item().and_then(Item::name).is_some_and(names_it)
-    };
-    for limit in numbers(448.0).filter(is_limit).filter(|&it| file.presence(it).on_amd()) {
-        let message = "448 is the largest e4m3 value in OCP, but this file gets FNUZ on AMD GPUs, where it is 240";
-        checker.report(Severity::Warning, limit, message);
     }
 }

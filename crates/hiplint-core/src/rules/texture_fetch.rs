@@ -1,5 +1,6 @@
-use hiplint_mappings::names::{self, Kind};
+use hiplint_mappings::device::is_image_function;
 use hiplint_project::{Build, Builds};
+use hiplint_semantic::symbols;
 
 use super::{Checker, declare_rule};
 use crate::Severity;
@@ -40,10 +41,10 @@ fn check(checker: &mut Checker<'_>) {
     let without: Builds = without.map(|&target| Build::AmdDevice(target)).collect();
     for name in file.syntax().names().filter(|name| !without.is_empty() && is_image_function(name))
     {
-        let own = file.definitions(name);
-        let replaced = own.iter().fold(Builds::NONE, |all, it| all | it.presence.may);
         for token in file.syntax().occurrences(name) {
-            let is_call = (token.precedes("(") || token.precedes("<")) && !token.is_member();
+            let is_call = token.call().is_some_and(|call| call.receiver().is_none());
+            let own = symbols::resolve(file, token);
+            let replaced = own.iter().fold(Builds::NONE, |all, it| all | it.presence.may);
             let failing = (file.presence(token).may & without) - replaced;
             if is_call && !failing.is_empty() {
                 let targets = failing.target_names();
@@ -54,10 +55,4 @@ fn check(checker: &mut Checker<'_>) {
             }
         }
     }
-}
-
-fn is_image_function(name: &str) -> bool {
-    let shape = name.strip_prefix("tex").or_else(|| name.strip_prefix("surf"));
-    shape.is_some_and(|shape| shape.starts_with(['1', '2', '3', 'C']))
-        && names::cuda(name).is_some_and(|known| known.kind == Kind::Function)
 }

@@ -1,8 +1,8 @@
-use hiplint_mappings::types;
+use hiplint_semantic::sides;
 use hiplint_semantic::sides::Side;
-use hiplint_semantic::{sides, symbols};
-use hiplint_syntax::{Declaration, Item, ItemKind, Located, Token, TokenKind, Tokens};
-use rustc_hash::{FxHashMap, FxHashSet};
+use hiplint_semantic::vector_operators::{is_componentwise, operators_beside, vector_operands};
+use hiplint_syntax::{Item, ItemKind, Located, Token};
+use rustc_hash::FxHashMap;
 
 use super::{Checker, declare_rule};
 use crate::{Edit, File, FixLevel, Severity, edits};
@@ -38,7 +38,6 @@ declare_rule! {
     "vector-operator-clash", check
 }
 
-const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     let operators = || file.syntax().occurrences("operator");
@@ -60,7 +59,7 @@ fn check(checker: &mut Checker<'_>) {
             continue;
         }
         let (operator, ty) = (symbol.text(), ty.text());
-        let is_like_hips = is_componentwise(item, &operator[..1], rank);
+        let is_like_hips = is_componentwise(file, item, &operator[..1], rank);
         let difference = if is_like_hips { "" } else { ", which works on each component" };
         let message = format!(
             "On AMD GPUs each use of this `{operator}` is ambiguous with the one that HIP gives \
@@ -75,23 +74,6 @@ fn check(checker: &mut Checker<'_>) {
             || is_like_hips.then(|| fence(file, item, symbol, &prototypes)),
         );
     }
-}
-
-/// The operators that may be applied to whole vectors in the functions that name the type and see
-/// this header. `None` for a source, and for a header whose users are not in the project.
-fn operators_beside<'p>(header: File<'p>, ty: &'p str) -> Option<FxHashSet<&'p str>> {
-    header.dependents().skip(1).find(|file| !file.is_header())?;
-    let files = header.dependents().filter(|file| file.mentions(ty));
-    let items: FxHashSet<Item<'p>> =
-        files.flat_map(|file| file.syntax().occurrences(ty)).filter_map(Token::item).collect();
-    let is_scalar = |operand: Token<'_>| {
-        operand.kind() == TokenKind::Number
-            || (operand.is_member() && COMPONENTS.contains(&operand.text()))
-    };
-    let tokens = items.into_iter().filter_map(Item::value).flat_map(|body| body.iter());
-    let symbols = tokens.filter(|token| token.text().starts_with(['+', '-', '*', '/']));
-    let on_vectors = |symbol: &Token<'_>| !symbol.previous().is_some_and(is_scalar);
-    Some(symbols.filter(on_vectors).map(Token::text).collect())
 }
 
 /// Fences the function, and its declarations, which would clash by themselves.
@@ -113,72 +95,4 @@ fn fence<'p>(
         edits::surround_with_lines((source, whole), "#ifndef __HIP_PLATFORM_AMD__\n", "#endif\n")
     };
     prototypes.iter().copied().filter(declares_it).chain([item]).flat_map(fenced).collect()
-}
-
-/// The type of both operands and its number of components, if HIP's operator fits them as well.
-fn vector_operands<'p>(
-    file: File<'p>,
-    item: Item<'p>,
-    symbol: Token<'p>,
-) -> Option<(Token<'p>, usize)> {
-    let parameters = item.parameter_list().filter(|_| item.template_parameter_list().is_none())?;
-    let [left, right] = parameters.arguments()[..] else { return None };
-    let declared = |position: usize, tokens: Tokens<'p>| match item.parameter(position) {
-        Some(named) => named.declaration(),
-        None => tokens.as_type(),
-    };
-    // An rvalue reference ranks apart from HIP's operands.
-    let (left, right) = (declared(0, left)?, declared(1, right).filter(|_| !parameters.has("&&"))?);
-    let is_mutable_reference = |it: &Declaration<'_>| it.is_reference() && !it.is_const();
-    let type_of = |it: &Declaration<'p>| {
-        it.base_type().single().filter(|_| it.shape().is_empty() && !it.has_specifier("volatile"))
-    };
-    let (ty, other) = (type_of(&left)?, type_of(&right)?);
-    let fits_better =
-        is_mutable_reference(&right) || (symbol.text().len() == 1 && is_mutable_reference(&left));
-    (ty.is(other.text()) && !fits_better).then(|| Some((ty, rank(file, ty, 0)?)))?
-}
-
-fn rank<'p>(file: File<'p>, ty: Token<'p>, depth: u32) -> Option<usize> {
-    const MAX_ALIASES: u32 = 4;
-    let definitions = symbols::resolve(file, ty);
-    if let Some(own) = definitions.iter().find(|definition| definition.presence.on_amd()) {
-        let is_alias = matches!(own.item.kind(), ItemKind::Alias | ItemKind::Macro);
-        let aliased = own.item.value().filter(|_| is_alias && depth < MAX_ALIASES)?;
-        return rank(file, aliased.last()?, depth + 1);
-    }
-    types::vector(ty.text()).map(|vector| vector.components)
-}
-
-/// Whether the body is `a.x + b.x`, `a.y + b.y` and so on, with nothing else that computes.
-fn is_componentwise(item: Item<'_>, operator: &str, rank: usize) -> bool {
-    let names = || Some((item.parameter(0)?.name(), item.parameter(1)?.name(), item.value()?));
-    let Some((left, right, body)) = names() else { return false };
-    let is_glue = |token: &Token<'_>| match token.kind() {
-        TokenKind::Identifier => {
-            let is_constructor = token.text().starts_with("make_") || token.is("return");
-            !token.precedes("(") || is_constructor || token.text().ends_with(char::is_numeric)
-        }
-        TokenKind::Open | TokenKind::Close => true,
-        _ => matches!(token.text(), "." | "," | ";" | "="),
-    };
-    let spells = |symbol: Token<'_>, before: &[&str], after: &[&str]| {
-        let back = std::iter::successors(symbol.previous(), |token| token.previous());
-        let on = std::iter::successors(symbol.next(), |token| token.next());
-        symbol.text().trim_end_matches('=') == operator
-            && back.map(Token::text).take(before.len()).eq(before.iter().rev().copied())
-            && on.map(Token::text).take(after.len()).eq(after.iter().copied())
-    };
-    let (left, right) = (left.text(), right.text());
-    match body.iter().filter(|token| !is_glue(token)).collect::<Vec<_>>()[..] {
-        // It hands over to the other form, and a sum of vectors has only one meaning.
-        [symbol] if matches!(operator, "+" | "-") && spells(symbol, &[left], &[right]) => {
-            !body.has(".")
-        }
-        ref symbols => {
-            let computes =
-                |(&symbol, part)| spells(symbol, &[left, ".", part], &[right, ".", part]);
-            symbols.len() == rank && symbols.iter().zip(COMPONENTS).all(computes)
-        }
-    }
 }

@@ -4,6 +4,8 @@ mod across_files;
 mod branches;
 mod builds;
 mod certainty;
+mod error_fixes;
+mod error_properties;
 mod expansion;
 mod explain;
 mod fixtures;

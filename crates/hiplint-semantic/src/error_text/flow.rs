@@ -2,19 +2,15 @@
 //! for a literal that some error's text holds.
 
 use hiplint_mappings::error_texts::Getter;
+use hiplint_mappings::strings::{self, copies_argument, effect_of_function, effect_of_method};
 use hiplint_project::File;
+use hiplint_syntax::limits::WRAPPER_TOKENS;
 use hiplint_syntax::{Call, Expr, Item, ItemKind, Node, Role, Token, TokenKind, Variable, literal};
 use rustc_hash::FxHashSet;
 
-use super::origin::{copies_argument, copies_receiver, derives_text};
-use super::search::is_search_function;
 use super::wording::may_be_about_an_error;
-use super::writes::{effect_of_function, effect_of_method};
 use super::{Search, Tracer};
 use crate::calls;
-
-/// A function or macro with more tokens is not taken for a wrapper of a getter.
-const LONGEST_WRAPPER: usize = 160;
 
 impl<'p> Tracer<'p> {
     /// Some may stand in other files, in functions that this one hands a text to.
@@ -39,7 +35,7 @@ impl<'p> Tracer<'p> {
 }
 
 fn may_be_wrapper(item: Item<'_>) -> bool {
-    let Some(body) = item.value().filter(|body| body.len() <= LONGEST_WRAPPER) else {
+    let Some(body) = item.value().filter(|body| body.len() <= WRAPPER_TOKENS) else {
         return false;
     };
     match item.kind() {
@@ -55,9 +51,11 @@ fn search_for_literal(token: Token<'_>) -> Option<Node<'_>> {
     let after = std::iter::successors(token.next(), |token| token.next());
     let callees = after.clone().take(NEAREST).filter_map(|t| t.partner()?.previous());
     let is_operand = before.take(4).chain(after.take(2)).any(|t| t.is("==") || t.is("!="));
-    let text = literal::string(token.text()).filter(|text| text.len() < 2 * LONGEST_WRAPPER)?;
+    let text = literal::string(token.text()).filter(|text| text.len() < 2 * WRAPPER_TOKENS)?;
     let is_candidate = is_operand
-        || callees.take(3).any(|name| name.is_identifier() && is_search_function(name.text()));
+        || callees
+            .take(3)
+            .any(|name| name.is_identifier() && strings::search(name.text()).is_some());
     if !is_candidate || !may_be_about_an_error(text.trim_matches(['^', '$', '.', '*'])) {
         return None;
     }
@@ -139,10 +137,10 @@ impl<'p> Flow<'p> {
             Expr::Assign { target, value, .. } if value == text => self.store_in(target)?,
             Expr::Member { field, .. } => {
                 let call = parent.parent().filter(|_| field.precedes("("))?;
-                if copies_receiver(field.text()) || derives_text(field.text()) {
-                    self.pending.push(call);
-                } else if is_search_function(field.text()) {
+                if strings::search(field.text()).is_some() {
                     self.candidates.push(call);
+                } else {
+                    self.pending.push(call);
                 }
             }
             Expr::Call(_) => {
@@ -160,10 +158,16 @@ impl<'p> Flow<'p> {
             return self.store_in(string);
         } else if effect_of_function(name.text()).is_some() && position > 0 {
             return self.store_in(call.argument(0)?);
-        } else if copies_argument(name.text()) || derives_text(name.text()) {
+        } else if copies_argument(name.text()) {
             self.pending.push(call.node());
-        } else if !name.text().ends_with("printf") {
+        } else if !strings::prints(name.text()) {
             self.candidates.push(call.node());
+            // A macro that hands a text to a function is as a rule a check, with uses without number.
+            let is_check = call.node().parent().is_none()
+                && call.node().clause().item().kind() == ItemKind::Macro;
+            self.pending.extend(
+                (!is_check && strings::search(name.text()).is_none()).then_some(call.node()),
+            );
             for body in calls::bodies(self.file, name) {
                 body.parameter(position).and_then(|parameter| self.hold(parameter.name()));
             }

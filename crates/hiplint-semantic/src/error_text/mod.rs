@@ -1,16 +1,16 @@
-//! Error codes, their texts, and the code that searches those texts.
+//! Errors' texts, and the code that searches them.
 //!
-//! [`Tracer::searches`] finds the searches that may be about an error, and [`Tracer::origin`] then
-//! follows what each one searches back to where it came from.
+//! [`Tracer::searches`] finds the searches that may be about an error, [`Tracer::origin`] follows
+//! what each one searches back to where it came from, and [`Matcher`] keeps those that are.
 
-mod codes;
 mod flow;
+mod matches;
 mod origin;
 mod search;
+mod stores;
 mod wording;
-mod writes;
 
-pub use self::codes::{code_on_amd, error_api, error_type};
-pub use self::origin::{ErrorText, Fidelity, Origin, Source, Tracer};
+pub use self::matches::{Match, Matcher, Subject};
+pub use self::origin::{Cast, ErrorText, Fidelity, Origin, Source, Tracer};
 pub use self::search::{Search, Verdict};
-pub use self::wording::{Extent, Fit, Pattern};
+pub use self::wording::{Fit, Pattern};

@@ -1,10 +1,13 @@
 //! The ways in which C and C++ ask whether a string says something.
 
-use hiplint_syntax::{Call, Expr, ItemKind, Node, Role, StatementKind, Token, VariableKind};
+use hiplint_mappings::strings::{self, Answer, Extent, Form};
+use hiplint_project::Build;
+use hiplint_syntax::{Call, Expr, Node, Role, StatementKind, Token, VariableKind};
 
 use super::origin::is_null;
-use super::{Extent, Fidelity, Origin, Pattern, Source, Tracer};
-use crate::{calls, symbols};
+use super::{Fidelity, Origin, Pattern, Source, Tracer};
+use crate::types::Type;
+use crate::{calls, symbols, types, writes};
 
 /// A test of one string against another.
 #[derive(Debug, Clone)]
@@ -25,69 +28,6 @@ pub struct Search<'p> {
 pub struct Verdict<'p> {
     pub node: Node<'p>,
     pub is_true_on_match: bool,
-}
-
-/// How a function tells of a match.
-#[derive(Clone, Copy, PartialEq)]
-enum Answer {
-    True,
-    False,
-    Zero,
-    Pointer,
-    Position,
-    /// A test framework's macro, which gives no value.
-    Nothing,
-}
-
-#[derive(Clone, Copy)]
-struct Form {
-    extent: Extent,
-    answer: Answer,
-    ignores_case: bool,
-    is_regex: bool,
-}
-
-impl Form {
-    /// By a name alone, so that the helpers of any library or project fit.
-    fn of(name: &str) -> Option<Self> {
-        use Answer::*;
-        use Extent::*;
-        const LONGEST: usize = 24;
-        if name.len() > LONGEST {
-            return None;
-        }
-        let name = name.replace('_', "").to_ascii_lowercase();
-        let plain =
-            ["ignorecase", "insensitive", "nocase"].iter().find_map(|s| name.strip_suffix(s));
-        let (extent, answer) = match plain.unwrap_or(&name) {
-            "strcmp" | "strcasecmp" | "stricmp" | "strcmpi" | "compare" => (Whole, Zero),
-            "strncmp" | "strncasecmp" | "strnicmp" | "memcmp" => (Start, Zero),
-            "strstr" | "strcasestr" | "strnstr" => (Anywhere, Pointer),
-            "find" | "rfind" | "indexof" => (Anywhere, Position),
-            "equals" | "iequals" | "streq" | "strequal" | "strequals" => (Whole, True),
-            "contains" | "icontains" | "strcontains" | "hassubstr" | "hassubstring" => {
-                (Anywhere, True)
-            }
-            "startswith" | "istartswith" | "strstartswith" | "hasprefix" => (Start, True),
-            "endswith" | "iendswith" | "strendswith" | "hassuffix" => (End, True),
-            "regexsearch" | "partialmatch" => (Anywhere, True),
-            "regexmatch" | "fullmatch" => (Whole, True),
-            "expectstreq" | "assertstreq" | "expectstrne" | "assertstrne" | "expecteq"
-            | "asserteq" | "expectne" | "assertne" | "checkeq" | "checkne" => (Whole, Nothing),
-            _ => return None,
-        };
-        let ignores_case = plain.is_some()
-            || name.contains("case")
-            || name.contains("icmp")
-            || name == "strcmpi"
-            || (name.starts_with('i') && name != "indexof");
-        let is_regex = name.starts_with("regex") || name.ends_with("match");
-        Some(Self { extent, answer, ignores_case, is_regex })
-    }
-}
-
-pub(super) fn is_search_function(name: &str) -> bool {
-    Form::of(name).is_some()
 }
 
 /// A search's operands, before they are traced.
@@ -115,7 +55,7 @@ impl<'p> Shape<'p> {
     }
 
     fn of_call(call: Call<'p>) -> Option<Self> {
-        let mut form = Form::of(call.name()?.text())?;
+        let mut form = strings::search(call.name()?.text())?;
         let operands: Vec<Node<'p>> = call.receiver().into_iter().chain(call.arguments()).collect();
         let (subject, needle, extra) = match operands[..] {
             [subject, needle] => (subject, needle, None),
@@ -144,8 +84,11 @@ impl<'p> Shape<'p> {
 impl<'p> Tracer<'p> {
     /// The search that a call or a comparison is, if it is one.
     pub fn search(&mut self, node: Node<'p>) -> Option<Search<'p>> {
-        let mut shape =
-            node.as_call().and_then(|call| self.wrapped_shape(call)).or_else(|| Shape::of(node))?;
+        let wrapped = node.as_call().and_then(|call| self.wrapped_shape(call));
+        let mut shape = wrapped.or_else(|| Shape::of(node))?;
+        // The project's own function need not do what a library's of that name does.
+        let name = node.as_call().and_then(Call::name).filter(|_| wrapped.is_none());
+        let is_guess = name.is_some_and(|name| !symbols::resolve(self.file, name).is_empty());
         let (mut subject, mut needle) = (self.origin(shape.subject), self.origin(shape.needle));
         let is_mirrored = subject.literal().is_some()
             || (matches!(needle.source, Source::Error(_))
@@ -155,7 +98,9 @@ impl<'p> Tracer<'p> {
             std::mem::swap(&mut shape.subject, &mut shape.needle);
         }
         let Form { mut extent, answer, ignores_case, is_regex } = shape.form;
-        let mut is_doubtful = needle.fidelity != Fidelity::Exact
+        let mut is_doubtful = is_guess
+            || needle.fidelity != Fidelity::Exact
+            || writes::has_effects(self.file, shape.needle.tokens())
             || (node.as_call().is_none()
                 && self.is_pointer(shape.subject)
                 && self.is_pointer(shape.needle));
@@ -205,26 +150,13 @@ impl<'p> Tracer<'p> {
 
     /// Whether `==` would compare this string's address.
     fn is_pointer(&self, string: Node<'p>) -> bool {
-        match string.peeled().expr() {
-            Expr::String(parts) => parts.last().is_some_and(|last| !last.is_identifier()),
-            Expr::Name(name) => name.variable().is_none_or(|variable| {
-                let is_deduced_pointer = || {
-                    let value = variable.initializer().and_then(|clause| clause.root());
-                    value.is_none_or(|value| !value.text().contains("string"))
-                };
-                variable.ty().has("char")
-                    || variable.ty().is_empty()
-                    || (variable.ty().has("auto") && is_deduced_pointer())
-            }),
-            Expr::Call(call) => call.name().is_some_and(|name| {
-                let returns_pointer = |d: &hiplint_project::Definition<'_>| {
-                    d.item.kind() == ItemKind::Macro || d.item.specifiers().has("char")
-                };
-                name.is("c_str")
-                    || self.getter(name).is_some()
-                    || symbols::resolve(self.file, name).iter().any(returns_pointer)
-            }),
-            _ => false,
+        match (string.peeled().expr(), types::of(self.file, string, Build::AmdHost)) {
+            (Expr::String(parts), _) => parts.last().is_some_and(|last| !last.is_identifier()),
+            (_, Type::Standard(_) | Type::Class(_)) => false,
+            (Expr::Call(call), Type::Unknown) => !call
+                .name()
+                .is_some_and(|it| strings::copies_argument(it.text()) && !it.is("strdup")),
+            _ => true,
         }
     }
 }

@@ -4,17 +4,9 @@ use std::sync::LazyLock;
 
 use hiplint_mappings::error_texts::{self, Getter};
 use hiplint_mappings::errors::{self, Api, ErrorCode};
+use hiplint_mappings::strings::Extent;
 
 static CODES: LazyLock<Vec<ErrorCode>> = LazyLock::new(|| errors::all().collect());
-
-/// How much of a text a pattern has to cover.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Extent {
-    Whole,
-    Start,
-    End,
-    Anywhere,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Pattern {

@@ -1,8 +1,8 @@
 //! Whether a call has as many arguments as a function takes.
 
-use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
-use hiplint_project::{Definition, File};
+use hiplint_project::{Definitions, File, NameHash};
 use hiplint_syntax::{Item, ItemKind, Launch, Token, Tokens};
 
 use super::scope::{Scope, is_function, type_name};
@@ -16,30 +16,81 @@ pub(crate) fn arguments_of(name: Token<'_>) -> Option<Tokens<'_>> {
     }
 }
 
-/// `namesakes` may hold a prototype that gives the function its default arguments.
-pub(super) fn accepts<'p>(
+/// Drops the functions that cannot take so many arguments.
+pub(super) fn keep_callable<'p>(
     file: File<'p>,
-    function: Item<'p>,
     arguments: Tokens<'p>,
-    namesakes: &[Definition<'p>],
-) -> bool {
-    let Some(parameters) = function.parameter_list() else { return true };
+    found: &mut Definitions<'p>,
+) {
+    if arguments.top_level().any(|it| it.is("...") || it.is("__VA_ARGS__")) {
+        return;
+    }
     // In `f(a < b, c > d)` the angle brackets may be comparisons.
-    let given = parts(arguments).len()..=arguments.macro_arguments().len();
+    let (fewest, most) = (count(arguments), arguments.macro_arguments().len());
     let fits = |item: Item<'p>| {
-        let taken = arity(item);
-        given.start() <= taken.end() && taken.start() <= given.end()
+        let taken = Arity::of(file, item);
+        !is_function(item)
+            || (taken.required <= most && (taken.is_variadic || fewest <= taken.declared))
     };
-    fits(function)
-        || namesakes.iter().any(|other| fits(other.item) && redeclares(other.item, function))
-        || arguments.has("...")
-        || may_hide_commas(file, arguments)
-        || may_hide_commas(file, parameters)
+    if found.iter().all(|it| fits(it.item)) {
+        return;
+    }
+    let fitting: Vec<_> =
+        found.iter().map(|it| it.item).filter(|&it| is_function(it) && fits(it)).collect();
+    let is_uncounted =
+        |item: Item<'p>| item.parameter_list().is_some_and(|it| may_hide_commas(file, it));
+    if fitting.is_empty() && may_hide_commas(file, arguments) {
+        return;
+    }
+    // A prototype may give a function its default arguments.
+    let has_defaults = |item: Item<'p>| {
+        let declared = Arity::of(file, item).declared;
+        fitting
+            .iter()
+            .any(|&other| Arity::of(file, other).declared == declared && redeclares(other, item))
+    };
+    found.retain(|it| {
+        fits(it.item) || has_defaults(it.item) || (fitting.is_empty() && is_uncounted(it.item))
+    });
+}
+
+#[derive(Clone, Copy)]
+struct Arity {
+    required: usize,
+    declared: usize,
+    is_variadic: bool,
+}
+
+/// By the index of each item of a file.
+#[derive(Default)]
+struct Arities(OnceLock<Box<[OnceLock<(u8, u8, bool)>]>>);
+
+impl Arity {
+    fn of<'p>(file: File<'p>, function: Item<'p>) -> Self {
+        let home = file.of(function);
+        let all = home
+            .text_table::<Arities>()
+            .0
+            .get_or_init(|| home.syntax().items().map(|_| OnceLock::new()).collect());
+        let &(required, declared, is_variadic) = all[function.index()].get_or_init(|| {
+            let parameters = function.parameter_list().map(parts).unwrap_or_default();
+            let has =
+                |parameter: &Tokens<'_>, text| parameter.outside_templates().any(|it| it.is(text));
+            let required =
+                parameters.iter().take_while(|it| !has(it, "=") && !has(it, "...")).count();
+            match (required.try_into(), parameters.len().try_into()) {
+                (Ok(required), Ok(declared)) => {
+                    (required, declared, parameters.iter().any(|it| has(it, "...")))
+                }
+                _ => (0, u8::MAX, true),
+            }
+        });
+        Self { required: required.into(), declared: declared.into(), is_variadic }
+    }
 }
 
 /// Whether both may declare one function.
 pub(crate) fn redeclares(one: Item<'_>, other: Item<'_>) -> bool {
-    let count = |item: Item<'_>| item.parameter_list().map(|list| parts(list).len());
     is_function(one)
         && is_function(other)
         && match (one.kind(), other.kind()) {
@@ -47,7 +98,7 @@ pub(crate) fn redeclares(one: Item<'_>, other: Item<'_>) -> bool {
             (ItemKind::Prototype, ItemKind::Prototype) => type_names(one).eq(type_names(other)),
             _ => true,
         }
-        && count(one) == count(other)
+        && one.parameter_list().map(count) == other.parameter_list().map(count)
         && Scope::declaring(one).is(&Scope::declaring(other))
 }
 
@@ -59,15 +110,8 @@ fn parts(list: Tokens<'_>) -> Vec<Tokens<'_>> {
     if list.single().is_some_and(|word| word.is("void")) { Vec::new() } else { list.arguments() }
 }
 
-fn arity(function: Item<'_>) -> RangeInclusive<usize> {
-    let parameters = function.parameter_list().map(parts).unwrap_or_default();
-    let has = |parameter: &Tokens<'_>, text| parameter.outside_templates().any(|it| it.is(text));
-    let required = parameters.iter().take_while(|it| !has(it, "=") && !has(it, "...")).count();
-    required..=if parameters.iter().any(|it| has(it, "...")) {
-        usize::MAX
-    } else {
-        parameters.len()
-    }
+fn count(list: Tokens<'_>) -> usize {
+    parts(list).len()
 }
 
 /// Whether the preprocessor may change the length of the list.
@@ -80,12 +124,9 @@ fn may_hide_commas<'p>(file: File<'p>, list: Tokens<'p>) -> bool {
     };
     let home = file.of(list);
     let is_list_macro = |word: Token<'p>| {
-        word.is("__VA_ARGS__")
-            || (word.variable().is_none()
-                && home
-                    .definitions_in(word.text(), home.own_scope())
-                    .iter()
-                    .any(|d| is_list(d.item)))
+        let hash = NameHash::of(word.text());
+        let defining = home.own_scope().filter(|(header, _)| header.may_define(hash));
+        defining.flat_map(|(header, _)| header.items_named(word.text(), hash)).any(is_list)
     };
     let ends_part = |word: &Token<'p>| {
         let last =

@@ -4,23 +4,22 @@
 //! reach is still the answer where nothing else is.
 
 mod arity;
+mod cache;
+mod fit;
 mod scope;
 mod usings;
 
 use std::cell::{Cell, OnceCell};
 
 use hiplint_mappings::names;
-use hiplint_project::{Builds, Definitions, File};
-use hiplint_syntax::{Item, ItemKind, Token, VariableKind};
-use smallvec::SmallVec;
+use hiplint_project::{Definitions, File};
+use hiplint_syntax::{Item, ItemKind, Token, VariableKind, limits};
 
 pub(crate) use self::arity::{arguments_of, redeclares};
+use self::fit::{DIRECT, Fit, Lineage, best};
 use self::scope::{Path, is_class, is_function, is_member, owners, type_name};
 pub(crate) use self::scope::{Scope, defined_with, is_constructor, is_enum, qualifiers};
 use self::usings::Using;
-
-/// How many qualifiers, aliases and base classes one look-up may follow.
-const MAX_STEPS: u32 = 48;
 
 /// What is known of the object before a `.` or `->`.
 pub(crate) enum Receiver<'p> {
@@ -29,19 +28,6 @@ pub(crate) enum Receiver<'p> {
     Foreign,
     Unknown,
 }
-
-/// How well a declaration fits. The best hide the others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Possible,
-    /// In the scope at this depth: by inheritance or a `using namespace`, or directly.
-    Visible {
-        depth: usize,
-        is_direct: bool,
-    },
-}
-
-const DIRECT: Fit = Fit::Visible { depth: usize::MAX, is_direct: true };
 
 /// Calls `choose` with the items of this spelling that each scope has, until it keeps some: the
 /// scope of the name's own file, then that of the file being checked, then its includers'.
@@ -63,26 +49,6 @@ pub(crate) struct Lookup<'p> {
     steps: Cell<u32>,
 }
 
-/// A class, and its bases from the nearest on.
-#[derive(Default)]
-struct Lineage<'p> {
-    scopes: Vec<(usize, Scope<'p>)>,
-    has_unknown_base: bool,
-}
-
-impl<'p> Lineage<'p> {
-    fn distance_to(&self, scope: &Scope<'p>) -> Option<usize> {
-        self.scopes.iter().find(|(_, own)| own.is(scope)).map(|&(distance, _)| distance)
-    }
-
-    fn fit(&self, item: Item<'p>, scope: &Scope<'p>) -> Option<Fit> {
-        match self.distance_to(scope) {
-            Some(distance) => Some(Fit::Visible { depth: usize::MAX - distance, is_direct: true }),
-            None => (self.has_unknown_base && is_member(item)).then_some(Fit::Possible),
-        }
-    }
-}
-
 /// What one name's candidates share, worked out if one of them needs it.
 struct Place<'p> {
     name: Token<'p>,
@@ -91,16 +57,33 @@ struct Place<'p> {
     usings: OnceCell<Vec<(Using<'p>, Vec<Scope<'p>>)>>,
     /// Of the qualifier, or else of the classes around the name.
     lineage: OnceCell<Option<Lineage<'p>>>,
+    is_foreign: OnceCell<bool>,
 }
 
 impl<'p> Lookup<'p> {
     pub(crate) fn new(file: File<'p>) -> Self {
-        Self { file, steps: Cell::new(MAX_STEPS) }
+        Self { file, steps: Cell::new(limits::LOOKUP_STEPS) }
     }
 
     /// The declarations of a name that follows no `.` or `->`.
     pub(crate) fn name(&self, name: Token<'p>) -> Definitions<'p> {
-        search(self.file, name, |namesakes| self.choose(name, namesakes))
+        let before = self.steps.get();
+        // One that ran out of steps is the same only from a fresh start.
+        let is_whole = |steps| steps < before || before == limits::LOOKUP_STEPS;
+        if let Some((found, steps)) = cache::get(self.file, name).filter(|it| is_whole(it.1)) {
+            self.steps.set(before - steps);
+            return found;
+        }
+        let mut is_contested = false;
+        let found = search(self.file, name, |namesakes| {
+            is_contested |= namesakes.len() > 2;
+            self.choose(name, namesakes)
+        });
+        let steps = before - self.steps.get();
+        if (steps > 0 || is_contested) && is_whole(steps) {
+            cache::insert(self.file, name, &found, steps);
+        }
+        found
     }
 
     pub(crate) fn choose(&self, name: Token<'p>, mut found: Definitions<'p>) -> Definitions<'p> {
@@ -118,18 +101,24 @@ impl<'p> Lookup<'p> {
         let mut qualifier: Path<'p> = qualifiers(name).map(Token::text).collect();
         qualifier.reverse();
         let scope = name.item().map(Scope::around).unwrap_or_default();
-        let place =
-            Place { name, scope, qualifier, usings: OnceCell::new(), lineage: OnceCell::new() };
+        let (usings, lineage, is_foreign) = Default::default();
+        let place = Place { name, scope, qualifier, usings, lineage, is_foreign };
         // What is found at once spares the search through bases and `using`s.
-        let is_exact = |item| {
-            let scope = Scope::declaring(item);
-            name.follows("::") && written_fit(&place, item, &scope).is_some()
+        let is_exact = |item| match name.follows("::") {
+            true => written_fit(&place, item, &Scope::declaring(item)).is_some(),
+            false => {
+                place.scope.written == 0
+                    && name.item().is_some_and(|user| user.owner() == item.owner())
+                    && is_member(item)
+                    && Scope::declaring(item) == place.scope
+            }
         };
         let has_exact =
             found.iter().any(|it| it.item.kind() != ItemKind::Macro && is_exact(it.item));
         let mut kept = best(&found, |item| {
             let scope = Scope::declaring(item);
             match name.follows("::") {
+                false if has_exact => (scope.is(&place.scope)).then_some(DIRECT),
                 true if has_exact => written_fit(&place, item, &scope),
                 true => self.qualified_fit(&place, item, &scope),
                 false => self.unqualified_fit(&place, item, &scope),
@@ -184,12 +173,12 @@ impl<'p> Lookup<'p> {
         if !found.iter().any(|it| is_function(it.item)) {
             return;
         }
-        let (arguments, namesakes) = (arguments_of(name), found.clone());
-        found.retain(|it| match arguments {
-            _ if !is_function(it.item) || it.item.name() == Some(name) => true,
-            Some(arguments) => arity::accepts(self.file, it.item, arguments, &namesakes),
-            None => !is_constructor(it.item),
-        });
+        match arguments_of(name) {
+            // A declaration's parameters are no arguments.
+            Some(_) if name.declared_item().is_some() => {}
+            Some(arguments) => arity::keep_callable(self.file, arguments, found),
+            None => found.retain(|it| !is_constructor(it.item)),
+        }
     }
 
     fn qualified_fit(&self, place: &Place<'p>, item: Item<'p>, scope: &Scope<'p>) -> Option<Fit> {
@@ -197,8 +186,9 @@ impl<'p> Lookup<'p> {
             return (!is_member(item)).then_some(Fit::Possible);
         };
         let lineage = || self.scopes_named(qualifier).map(|owners| self.lineage(&owners));
+        let is_foreign = || *place.is_foreign.get_or_init(|| self.is_foreign(qualifier));
         let Some(lineage) = place.lineage.get_or_init(lineage) else {
-            return (!self.is_foreign(qualifier)).then_some(Fit::Possible);
+            return (!is_foreign()).then_some(Fit::Possible);
         };
         let is_brought_in = || {
             self.usings(place).iter().any(|(using, sources)| {
@@ -209,7 +199,7 @@ impl<'p> Lookup<'p> {
         };
         (lineage.fit(item, scope))
             .or_else(|| is_brought_in().then_some(DIRECT))
-            .or_else(|| (!is_member(item) && !self.is_foreign(qualifier)).then_some(Fit::Possible))
+            .or_else(|| (!is_member(item) && !is_foreign()).then_some(Fit::Possible))
     }
 
     fn unqualified_fit(&self, place: &Place<'p>, item: Item<'p>, scope: &Scope<'p>) -> Option<Fit> {
@@ -393,35 +383,6 @@ fn written_fit<'p>(place: &Place<'p>, item: Item<'p>, scope: &Scope<'p>) -> Opti
     } else {
         Fit::Possible
     })
-}
-
-/// Macros, and the declarations that fit best in some build.
-fn best<'p>(
-    found: &Definitions<'p>,
-    mut fit: impl FnMut(Item<'p>) -> Option<Fit>,
-) -> Definitions<'p> {
-    let is_macro = |item: Item<'p>| item.kind() == ItemKind::Macro;
-    let mut fits: SmallVec<[Option<Fit>; 8]> =
-        found.iter().map(|it| if is_macro(it.item) { None } else { fit(it.item) }).collect();
-    // A body that is written outside its class or namespace fits as its prototype does.
-    for (at, body) in found.iter().enumerate() {
-        if body.item.name().is_some_and(|name| name.follows("::")) {
-            let declared = found.iter().zip(&fits).filter(|(it, _)| redeclares(it.item, body.item));
-            fits[at] = declared.map(|(_, &fit)| fit).max().unwrap_or(fits[at]);
-        }
-    }
-    let top = fits.iter().copied().max().flatten();
-    let is_kept = |at: usize| match fits[at] {
-        None => is_macro(found[at].item),
-        own if own == top => true,
-        Some(Fit::Possible) => false,
-        own => {
-            let better = found.iter().zip(&fits).filter(|&(_, &other)| other > own);
-            let hidden = better.fold(Builds::NONE, |all, (it, _)| all | it.presence.may);
-            !(found[at].presence.may - hidden).is_empty()
-        }
-    };
-    (0..found.len()).filter(|&at| is_kept(at)).map(|at| found[at]).collect()
 }
 
 /// Whether a name is a template parameter of a class around it.

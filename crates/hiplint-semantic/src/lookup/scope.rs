@@ -96,7 +96,10 @@ pub(crate) fn is_function(item: Item<'_>) -> bool {
 }
 
 pub(crate) fn is_enum(item: Item<'_>) -> bool {
-    item.kind() == ItemKind::Type && item.tokens().has("enum")
+    // Only a `typedef`, an attribute or a macro stands before the keyword.
+    item.kind() == ItemKind::Type
+        && item.template_parameter_list().is_none()
+        && item.tokens().top_level().take(4).any(|it| it.is("enum"))
 }
 
 pub(super) fn is_class(item: Item<'_>) -> bool {

@@ -3,13 +3,12 @@
 use hiplint_mappings::errors::Api;
 use hiplint_mappings::{names, types};
 use hiplint_project::{Build, Definitions, File};
-use hiplint_syntax::{Item, ItemKind, Token, Tokens, VariableKind};
+use hiplint_syntax::{
+    Declaration, Derivation, Item, ItemKind, Token, Tokens, VariableKind, limits,
+};
 
 use super::Type;
 use crate::lookup::{self, Lookup};
-
-/// How many declarations and expressions one question may visit.
-const FUEL: u32 = 128;
 
 /// Reads types as one build sees them.
 pub(super) struct Reader<'p> {
@@ -23,7 +22,7 @@ pub(super) struct Reader<'p> {
 
 impl<'p> Reader<'p> {
     pub(super) fn new(file: File<'p>, build: Option<Build>) -> Self {
-        Self { file, build, fuel: FUEL, bound: Vec::new() }
+        Self { file, build, fuel: limits::TYPE_STEPS, bound: Vec::new() }
     }
 
     pub(super) fn step(&mut self) -> Option<()> {
@@ -37,47 +36,39 @@ impl<'p> Reader<'p> {
 
     /// A whole type, with its `*` and `&`.
     pub(super) fn named(&mut self, tokens: Tokens<'p>) -> Type<'p> {
-        tokens.outside_templates().fold(self.base(tokens), derived)
+        self.declared(tokens.as_type())
     }
 
-    /// The type of `name`, where `specifiers` stand before the first name of its declaration.
-    pub(super) fn declared(&mut self, specifiers: Tokens<'p>, name: Token<'p>) -> Type<'p> {
-        let base = self.base(specifiers);
-        let pointed = marks(specifiers, name).into_iter().fold(base, derived);
-        let bounds = std::iter::successors(name.next(), |open| open.partner()?.next());
-        bounds
-            .take_while(|open| open.is("["))
-            .fold(pointed, |element, _| Type::Array(element.into()))
+    pub(super) fn declared(&mut self, declaration: Option<Declaration<'p>>) -> Type<'p> {
+        let Some(declaration) = declaration else { return Type::Unknown };
+        declaration.derivations().iter().rfold(self.base(&declaration), |ty, step| match step {
+            Derivation::Pointer { .. } => ty.into_value().pointer(),
+            Derivation::Reference => Type::Reference(ty.into_value().into()),
+            Derivation::Array(_) => Type::Array(ty.into()),
+            Derivation::Function(_) => Type::Unknown,
+        })
     }
 
-    /// The type that specifiers give, whatever qualifiers, attributes and macros are among them.
-    fn base(&mut self, tokens: Tokens<'p>) -> Type<'p> {
-        let words = || tokens.outside_templates().filter(|it| it.is_identifier());
-        if let Some(scalar) = types::fundamental(words().map(Token::text)) {
+    fn base(&mut self, declaration: &Declaration<'p>) -> Type<'p> {
+        let tokens = declaration.base_type();
+        if let Some(scalar) = types::fundamental(tokens.outside_templates().map(Token::text)) {
             return scalar.into();
         }
-        let mut found = Type::Unknown;
-        for word in words() {
-            let last = word.next().and_then(Token::closing_angle).unwrap_or(word);
-            if word.is("void") {
-                return Type::Void;
-            } else if word.is("decltype") {
-                return word.parenthesized().and_then(|it| self.of_name_in(it)).unwrap_or(found);
-            } else if found == Type::Unknown
-                && !types::is_specifier(word.text())
-                && !last.precedes("::")
-            {
-                found = self.word(word).unwrap_or(found);
-            }
-        }
-        found
-    }
-
-    /// For `decltype(x)`.
-    fn of_name_in(&mut self, operand: Tokens<'p>) -> Option<Type<'p>> {
-        self.step()?;
-        let variable = operand.single()?.variable()?;
-        Some(self.declared(variable.ty(), variable.name()))
+        let Some(name) = declaration.type_name() else { return Type::Unknown };
+        let ty = match name.text() {
+            "void" => Some(Type::Void),
+            "auto" => None,
+            "decltype" => self.step().and_then(|()| {
+                Some(self.declared(name.parenthesized()?.single()?.variable()?.declaration()))
+            }),
+            // The word that looks like the type may be a macro for specifiers, beside the real one.
+            _ => self.word(name).or_else(|| {
+                let is_name =
+                    |word: &Token<'p>| !word.text().starts_with("__") && !word.is("const");
+                declaration.specifiers().filter(is_name).find_map(|word| self.word(word))
+            }),
+        };
+        ty.unwrap_or(Type::Unknown)
     }
 
     /// The type that one name stands for, or none if it is not known to be a type's.
@@ -85,8 +76,7 @@ impl<'p> Reader<'p> {
         self.step()?;
         if let Some(local) = word.variable() {
             return match local.kind() {
-                VariableKind::Alias if local.name().precedes("=") => Some(self.named(local.ty())),
-                VariableKind::Alias => Some(self.declared(local.ty(), local.name())),
+                VariableKind::Alias => Some(self.declared(local.declaration())),
                 VariableKind::TemplateParameter(_) => self.binding(local.name()),
                 _ => None,
             };
@@ -95,14 +85,19 @@ impl<'p> Reader<'p> {
             return Some(scalar.into());
         }
         if word.qualifier().is_some_and(|it| it.is("std")) {
-            return types::is_standard_class(word.text()).then(|| Type::Standard(word.text()));
+            // Traits such as `conditional_t` give back one of their arguments.
+            return (!word.text().ends_with("_t")).then(|| Type::Standard(word.text()));
         }
         if lookup::is_class_parameter(word) {
             return None;
         }
         let definitions = Lookup::new(self.file).name(word);
         let own = self.agreed(word, definitions, |reader, item| reader.defined_by(item));
-        own.filter(|own| *own != Type::Unknown).or_else(|| self.vendor_type(word))
+        // A project that loads the vendor's library at run time declares its error type itself.
+        let is_redeclared =
+            |own: &Type<'p>| own.error_api().is_none() && Api::of_type(word.text()).is_some();
+        own.filter(|own| *own != Type::Unknown && !is_redeclared(own))
+            .or_else(|| self.vendor_type(word))
     }
 
     /// What the definitions that this build sees have in common, leaving out those without a type.
@@ -132,11 +127,9 @@ impl<'p> Reader<'p> {
         match item.kind() {
             ItemKind::Type if lookup::is_enum(item) => Some(Type::Enum(item)),
             ItemKind::Type => Some(Type::Class(item)),
-            ItemKind::Alias => match (lookup::defined_with(item), item.value(), item.name()?) {
-                (Some(class), ..) => self.defined_by(class),
-                (_, Some(ty), name) if name.precedes("=") => Some(self.named(ty)),
-                (_, Some(ty), name) => Some(self.declared(ty, name)),
-                _ => Some(Type::Unknown),
+            ItemKind::Alias => match lookup::defined_with(item) {
+                Some(class) => self.defined_by(class),
+                None => Some(self.declared(item.declaration())),
             },
             ItemKind::Macro if item.parameter_list().is_none() => Some(self.named(item.value()?)),
             _ => None,
@@ -174,25 +167,4 @@ pub(super) fn vendor(name: &str) -> Option<Type<'_>> {
     let listed = cuda.filter(|it| it.kind == names::Kind::Type).map(|it| it.name);
     let is_packed = types::vector(name).is_some() || types::packed_bytes(name).is_some();
     listed.or(is_packed.then_some(name)).map(Type::Vendor)
-}
-
-fn derived<'p>(ty: Type<'p>, mark: Token<'p>) -> Type<'p> {
-    match mark.text() {
-        "*" => ty.into_value().pointer(),
-        "&" | "&&" => Type::Reference(ty.into_value().into()),
-        _ => ty,
-    }
-}
-
-/// The `*` and `&` that belong to one name of a declaration: in `int *a, b`, none to `b`.
-pub(super) fn marks<'p>(specifiers: Tokens<'p>, name: Token<'p>) -> Vec<Token<'p>> {
-    let is_mark = |token: &Token<'p>| matches!(token.text(), "*" | "&" | "&&");
-    if specifiers.last().and_then(Token::next) == Some(name) {
-        return specifiers.outside_templates().filter(is_mark).collect();
-    }
-    let before = std::iter::successors(name.previous(), |token| token.previous());
-    let mut marks: Vec<_> =
-        before.take_while(|it| is_mark(it) || it.is("const")).filter(is_mark).collect();
-    marks.reverse();
-    marks
 }

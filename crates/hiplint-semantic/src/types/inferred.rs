@@ -10,7 +10,7 @@ use hiplint_syntax::{
 };
 
 use super::Type;
-use super::declared::{Reader, marks, vendor};
+use super::declared::{Reader, vendor};
 use crate::lookup::{self, Lookup, Receiver};
 
 impl<'p> Reader<'p> {
@@ -76,7 +76,7 @@ impl<'p> Reader<'p> {
     }
 
     /// The type of the variable, constant, field or macro that a name refers to.
-    fn value_named(&mut self, name: Token<'p>) -> Option<Type<'p>> {
+    pub(super) fn value_named(&mut self, name: Token<'p>) -> Option<Type<'p>> {
         self.step()?;
         if let Some(variable) = name.variable() {
             return Some(self.of_variable(variable));
@@ -103,12 +103,12 @@ impl<'p> Reader<'p> {
     }
 
     pub(super) fn of_variable(&mut self, variable: Variable<'p>) -> Type<'p> {
-        let (specifiers, name) = (variable.ty(), variable.name());
+        let (declaration, name) = (variable.declaration(), variable.name());
         if let Some(argument) = self.binding(name) {
             return argument;
         }
-        if !specifiers.has("auto") {
-            return self.declared(specifiers, name);
+        if !variable.ty().has("auto") {
+            return self.declared(declaration);
         }
         let value = variable.initializer().and_then(|it| it.root());
         let value = value.filter(|_| variable.kind() == VariableKind::Local);
@@ -117,9 +117,7 @@ impl<'p> Reader<'p> {
             ty = ty.element().cloned().unwrap_or(Type::Unknown);
         }
         match ty {
-            ty if marks(specifiers, name).last().is_some_and(|it| !it.is("*")) => {
-                Type::Reference(ty.into())
-            }
+            ty if declaration.is_some_and(|it| it.is_reference()) => Type::Reference(ty.into()),
             Type::Array(element) => Type::Pointer(element),
             ty => ty,
         }
@@ -128,7 +126,7 @@ impl<'p> Reader<'p> {
     pub(super) fn of_item(&mut self, item: Item<'p>) -> Option<Type<'p>> {
         match item.kind() {
             ItemKind::Variable if !item.specifiers().has("auto") => {
-                Some(self.declared(item.specifiers(), item.name()?))
+                Some(self.declared(item.declaration()))
             }
             ItemKind::Macro if item.parameter_list().is_some() => None,
             ItemKind::Variable | ItemKind::Macro => {
@@ -232,15 +230,9 @@ impl<'p> Reader<'p> {
     }
 
     pub(super) fn returned_by(&mut self, function: Item<'p>) -> Type<'p> {
-        if !function.specifiers().outside_templates().any(|it| it.is("auto")) {
-            return self.named(function.specifiers());
-        }
-        let after =
-            function.parameter_list().and_then(|list| list.last().or(function.name()?.next()));
-        let tail = after.map_or(function.tokens(), |last| function.tokens().after(last));
-        let tail = tail.top_level().find(|it| it.is("{")).map_or(tail, |open| tail.before(open));
-        if let Some(arrow) = tail.top_level().find(|it| it.is("->")) {
-            return self.named(tail.after(arrow));
+        let declaration = function.declaration();
+        if !declaration.as_ref().is_some_and(|it| it.has_type("auto")) {
+            return self.declared(declaration);
         }
         let (file, build) = (self.file, self.build);
         let results = function.clauses().filter(|it| {
@@ -298,7 +290,7 @@ impl<'p> Reader<'p> {
         };
         match returns {
             Some(Returns::Named(ty)) => vendor(ty),
-            Some(Returns::Text) => Some(vendor("char")?.pointer()),
+            Some(Returns::Pointer(ty)) => Some(vendor(ty)?.pointer()),
             Some(Returns::Mask) => Some(types::mask(self.build?.is_nvidia()).into()),
             Some(Returns::Argument(at)) => Some(self.of(call.argument(at)?)),
             Some(Returns::Pointee(at)) => self.of(call.argument(at)?).element().cloned(),
@@ -313,7 +305,16 @@ impl<'p> Reader<'p> {
 
     pub(super) fn cast(&mut self, node: Node<'p>) -> Option<(Tokens<'p>, Node<'p>)> {
         let call = match node.expr() {
-            Expr::Cast { ty, value } => return Some((ty, value)),
+            Expr::Cast { ty, value } => {
+                // The parser takes every `name_t(x)` for a cast.
+                let name = ty.last().filter(|it| it.precedes("(") && vendor(it.text()).is_none());
+                let is_function = |it: Token<'p>| {
+                    Lookup::new(self.file).name(it).iter().any(|it| {
+                        it.item.parameter_list().is_some() && !lookup::is_constructor(it.item)
+                    })
+                };
+                return (!name.is_some_and(is_function)).then_some((ty, value));
+            }
             Expr::Call(call) => call,
             _ => return None,
         };

@@ -45,13 +45,23 @@ pub fn cast<'p>(file: File<'p>, node: Node<'p>) -> Option<(Tokens<'p>, Node<'p>)
 
 /// The expression inside any parentheses and casts.
 pub fn uncast<'p>(file: File<'p>, node: Node<'p>) -> Node<'p> {
-    let node = node.peeled();
+    let node = node.unparenthesized();
     cast(file, node).map_or(node, |(_, value)| uncast(file, value))
 }
 
 /// The bytes of a type that is no class or array.
 pub fn size_of<'p>(file: File<'p>, ty: Tokens<'p>, build: Build) -> Option<i64> {
     named(file, ty, build).bytes()?.try_into().ok()
+}
+
+/// The type that one name stands for, such as an alias in a signature.
+pub fn of_type_name<'p>(file: File<'p>, name: Token<'p>, build: Build) -> Type<'p> {
+    Reader::new(file, Some(build)).word(name).unwrap_or(Type::Unknown)
+}
+
+/// The type of the variable, field or constant that a name refers to. This needs no tree.
+pub fn of_name<'p>(file: File<'p>, name: Token<'p>, build: Build) -> Type<'p> {
+    Reader::new(file, Some(build)).value_named(name).map_or(Type::Unknown, Type::into_value)
 }
 
 /// What a field or a method is looked up in, if all builds agree.

@@ -149,7 +149,8 @@ impl<'a> Item<'a> {
         let own = tokens.starting_at(first.start);
         match self.kind() {
             ItemKind::Alias if name.precedes("=") => self.value()?.as_type(),
-            ItemKind::Variable | ItemKind::Alias => Declaration::parse(first, own, Some(name)),
+            ItemKind::Alias => Declaration::parse(first, *own.arguments().first()?, Some(name)),
+            ItemKind::Variable => Declaration::parse(first, own, Some(name)),
             ItemKind::Function | ItemKind::Prototype => {
                 let leading = Declaration::parse(first, own.before(name.next()?), Some(name))?;
                 let trailing = self.trailing_result().and_then(Tokens::as_type);

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use hiplint_mappings::errors::{self, Api};
-use hiplint_semantic::error_text::{Fidelity, Verdict};
+use hiplint_semantic::error_text::{Cast, ErrorText, Fidelity, Match, Subject, Verdict};
 use hiplint_syntax::{
     Expr, ItemKind, Located, Node, Statement, StatementKind, Token, Variable, VariableKind,
 };
 
 use super::MOST_NAMED;
-use super::judge::{Match, Subject};
 use crate::fix::error_names::Speller;
 use crate::{Edit, File, Fix, FixLevel, Location, edits, fix};
 
@@ -31,14 +30,14 @@ pub(super) fn fixes<'p>(
         let Subject::Text(text) = found.subject else { return None };
         let code = text.code.filter(|code| errors::by_name(code.text()).is_none())?;
         let can_repeat = !code.tokens().iter().any(|t| t.is("(") || t.is("++") || t.is("--"));
-        Comparison::new(
-            found,
-            &operand(code),
-            can_repeat,
-            speller,
-            file,
-            found.search.node.first_token(),
-        )
+        let at = found.search.node.first_token();
+        let (code, is_ready) = converted(file, text, operand(file, code), speller, at)?;
+        let comparison = Comparison::new(found, &code, can_repeat, speller, file, at)?;
+        Some(if is_ready {
+            comparison
+        } else {
+            Comparison { level: FixLevel::Unsafe, ..comparison }
+        })
     };
     let comparisons: Vec<Option<Comparison>> = group.iter().map(compare).collect();
     let mut all: Vec<Edit> = comparisons.iter().flatten().map(|c| c.edit.clone()).collect();
@@ -114,19 +113,45 @@ impl Comparison {
     }
 }
 
-/// The code as the left side of `==`.
-fn operand(code: Node<'_>) -> String {
-    let is_macro_parameter = |name: Token<'_>| {
-        name.variable()
-            .is_some_and(|v| v.item().kind() == ItemKind::Macro && v.kind() != VariableKind::Local)
+/// An operand with the cast that its wrapper gave it, and whether every build has that type.
+pub(super) fn converted<'p>(
+    file: File<'p>,
+    text: ErrorText<'p>,
+    operand: String,
+    speller: &mut Speller<'p>,
+    at: Token<'p>,
+) -> Option<(String, bool)> {
+    let Some(cast) = text.cast else { return Some((operand, true)) };
+    let (ty, level) = speller.spell(file, text.getter.api.type_name(), at)?;
+    let written = match cast {
+        Cast::C => format!("({}){operand}", ty.text),
+        Cast::Static => format!("static_cast<{}>({operand})", ty.text),
     };
-    match code.expr() {
-        Expr::Binary { .. } | Expr::Assign { .. } | Expr::Conditional { .. } => {
-            format!("({})", code.text())
-        }
-        Expr::Name(name) if is_macro_parameter(name) => format!("({})", code.text()),
-        _ => code.text().to_owned(),
+    Some((written, level == FixLevel::Safe))
+}
+
+/// The code as the left side of `==`.
+pub(super) fn operand<'p>(file: File<'p>, code: Node<'p>) -> String {
+    // A macro or its parameter may stand for an expression that binds less tightly.
+    let is_replaced = |name: Token<'p>| match name.variable() {
+        Some(it) => it.item().kind() == ItemKind::Macro && it.kind() != VariableKind::Local,
+        None => file.definitions(name.text()).iter().any(|it| {
+            let value = it.item.value_node().filter(|_| it.item.kind() == ItemKind::Macro);
+            value.is_some_and(|value| {
+                binds_loosely(value) || value.as_name().and_then(Token::variable).is_some()
+            })
+        }),
+    };
+    let name = code.as_name().or_else(|| code.as_call()?.name());
+    if binds_loosely(code) || name.is_some_and(is_replaced) {
+        format!("({})", code.text())
+    } else {
+        code.text().to_owned()
     }
+}
+
+fn binds_loosely(node: Node<'_>) -> bool {
+    matches!(node.expr(), Expr::Binary { .. } | Expr::Assign { .. } | Expr::Conditional { .. })
 }
 
 fn needs_parentheses(replaced: Node<'_>, is_list: bool) -> bool {

@@ -1,13 +1,13 @@
 mod comparison;
-mod judge;
 mod parameter;
 
 use hiplint_mappings::errors::ErrorCode;
+use hiplint_semantic::error_text::{Match, Matcher, Subject};
 use hiplint_syntax::{TokenKind, Variable};
 use rustc_hash::FxHashMap;
 
-use self::judge::{Judge, Match, Subject};
 use super::{Checker, declare_rule};
+use crate::fix::error_names::Speller;
 use crate::{Fix, FixLevel, Severity};
 
 declare_rule! {
@@ -38,8 +38,10 @@ declare_rule! {
     /// ## Fix
     /// It compares the code, and removes a variable that only held the text. That is safe where
     /// exactly one code fits and every build of the file has its name. Where several fit, the fix
-    /// lists them and is unsafe. There is none where HIP lacks the code, or where the code is no
-    /// longer at hand.
+    /// lists them and is unsafe. It is also unsafe where a pointer, a reference, a lambda or a function
+    /// out of sight may have changed the code or the text, or where a wrapper does more than give the
+    /// text. A wrapper's cast is kept. There is no fix where HIP lacks the code, or where the code has
+    /// been overwritten or is no longer at hand.
     ///
     /// For a helper that is handed the text, one unsafe fix changes the parameter to the error
     /// type, with the declarations, their includes and every caller. If any caller passes other
@@ -58,10 +60,10 @@ declare_rule! {
 const MOST_NAMED: usize = 6;
 
 fn check(checker: &mut Checker<'_>) {
-    let mut judge = Judge::new(checker.file);
-    let matches = judge.matches();
+    let mut matcher = Matcher::new(checker.file);
+    let matches = matcher.matches();
     let fixes = if checker.wants(FixLevel::Safe) {
-        fixes(checker, &mut judge, &matches)
+        fixes(checker, &mut matcher, &matches)
     } else {
         Vec::new()
     };
@@ -87,7 +89,7 @@ fn check(checker: &mut Checker<'_>) {
 /// A fix for each match. Those that read one variable are worked out together.
 fn fixes<'p>(
     checker: &Checker<'p>,
-    judge: &mut Judge<'p>,
+    matcher: &mut Matcher<'p>,
     matches: &[Match<'p>],
 ) -> Vec<Option<Fix>> {
     let mut groups = FxHashMap::<Result<Variable<'p>, usize>, Vec<usize>>::default();
@@ -98,14 +100,15 @@ fn fixes<'p>(
         };
         groups.entry(holder.ok_or(index)).or_default().push(index);
     }
+    let mut speller = Speller::default();
     let mut fixes = vec![None; matches.len()];
     for indices in groups.into_values() {
         let group: Vec<&Match<'p>> = indices.iter().map(|&index| &matches[index]).collect();
         let made = match group[0].subject {
             Subject::Parameter(variable, _) if checker.wants(FixLevel::Unsafe) => {
-                parameter::fixes(checker.file, judge, variable, &group)
+                parameter::fixes(checker.file, matcher, &mut speller, variable, &group)
             }
-            _ => comparison::fixes(checker.file, &mut judge.speller, &group),
+            _ => comparison::fixes(checker.file, &mut speller, &group),
         };
         for (index, fix) in indices.into_iter().zip(made) {
             fixes[index] = fix;

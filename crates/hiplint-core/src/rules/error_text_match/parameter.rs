@@ -1,69 +1,71 @@
 //! The fix that hands a helper the code in place of its text.
 
 use hiplint_mappings::errors::Api;
-use hiplint_semantic::error_text::{Fidelity, Source};
+use hiplint_semantic::error_text::{Fidelity, Match, Matcher, Source};
 use hiplint_syntax::{Item, ItemKind, Tokens, Variable, VariableKind};
 
-use super::comparison::{Comparison, Replaced, remove_unused};
-use super::judge::{Judge, Match};
+use super::comparison::{Comparison, Replaced, converted, operand, remove_unused};
+use crate::fix::error_names::Speller;
 use crate::{Edit, File, Fix, FixLevel, edits, fix};
 
 const NAMES: [&str; 4] = ["code", "error", "status", "error_code"];
 
-/// One fix, for each of the matches that it mends. They all search `parameter`.
+/// One fix, for each of the matches that it fixes. They all search `parameter`.
 pub(super) fn fixes<'p>(
     file: File<'p>,
-    judge: &mut Judge<'p>,
+    matcher: &mut Matcher<'p>,
+    speller: &mut Speller<'p>,
     parameter: Variable<'p>,
     group: &[&Match<'p>],
 ) -> Vec<Option<Fix>> {
-    let mut is_mended = vec![false; group.len()];
+    let mut is_fixed = vec![false; group.len()];
     let title = format!("Pass the error code in place of `{}`", parameter.name().text());
-    let edits = all_edits(file, judge, parameter, group, &mut is_mended);
+    let edits = all_edits(file, matcher, speller, parameter, group, &mut is_fixed);
     let fix = edits.and_then(|edits| fix::make_fix(file.project(), title, FixLevel::Unsafe, edits));
-    is_mended.into_iter().map(|is_mended| fix.clone().filter(|_| is_mended)).collect()
+    is_fixed.into_iter().map(|is_fixed| fix.clone().filter(|_| is_fixed)).collect()
 }
 
 fn all_edits<'p>(
     file: File<'p>,
-    judge: &mut Judge<'p>,
+    matcher: &mut Matcher<'p>,
+    speller: &mut Speller<'p>,
     parameter: Variable<'p>,
     group: &[&Match<'p>],
-    is_mended: &mut [bool],
+    is_fixed: &mut [bool],
 ) -> Option<Vec<Edit>> {
     let VariableKind::Parameter(position) = parameter.kind() else { return None };
     let (function, getter) = (parameter.item(), group[0].getter);
-    let callers = judge.callers(function);
+    let callers = matcher.callers(function);
     if function.kind() != ItemKind::Function
         || callers.has_other_uses
-        || judge.tracer.is_rewritten(parameter)
+        || matcher.tracer.is_rewritten(parameter)
     {
         return None;
     }
     let (mut edits, mut holders, mut first_call) = (Vec::new(), Vec::new(), None);
     for call in &callers.calls {
         let argument = call.argument(position)?;
-        let origin = judge.tracer.origin(argument);
+        let origin = matcher.tracer.origin(argument);
         let Source::Error(text) = origin.source else { return None };
         let code =
             text.code.filter(|_| text.getter == getter && origin.fidelity <= Fidelity::Likely)?;
-        edits.push(edits::replace(argument, code.text()));
+        let plain = if text.cast.is_some() { operand(file, code) } else { code.text().to_owned() };
+        let (written, _) = converted(file.of(argument), text, plain, speller, text.call)?;
+        edits.push(edits::replace(argument, written));
         holders.extend(origin.copies);
         first_call.get_or_insert(text.call);
     }
     // The helper's own files may know nothing of GPUs yet. It is to speak as its caller does.
     let (call, mut support) = (first_call?, Vec::new());
     let caller = file.of(call);
-    let (ty, _) = judge.speller.spell(caller, getter.api.type_name(), call)?;
+    let (ty, _) = speller.spell(caller, getter.api.type_name(), call)?;
     let type_name = ty.text;
     support.extend(ty.edits);
     let name =
         NAMES.into_iter().find(|name| function.tokens().occurrences(name).next().is_none())?;
-    for (found, is_mended) in group.iter().zip(&mut *is_mended) {
-        if let Some(comparison) =
-            Comparison::new(found, name, true, &mut judge.speller, caller, call)
-        {
-            *is_mended = true;
+    for (found, is_fixed) in group.iter().zip(&mut *is_fixed) {
+        if let Some(comparison) = Comparison::new(found, name, true, speller, caller, call) {
+            *is_fixed = true;
             edits.push(comparison.edit);
             support.extend(comparison.support);
             holders.extend(&found.search.subject.copies);
@@ -73,7 +75,7 @@ fn all_edits<'p>(
     let replaced = Replaced::by(&edits);
     for other_use in parameter.uses().filter(|&token| !replaced.covers(token)) {
         let (again, _) =
-            judge.speller.spell(caller, getter.name, call).filter(|_| !getter.fills_argument)?;
+            speller.spell(caller, getter.name, call).filter(|_| !getter.fills_argument)?;
         edits.push(edits::replace(
             other_use,
             as_type(parameter.ty(), format!("{}({name})", again.text)),
@@ -139,16 +141,11 @@ fn include_type<'p>(file: File<'p>, type_name: &str, caller: File<'p>) -> Option
         })?;
     }
     let api = Api::of_type(type_name)?;
-    let (header, others) = match api {
-        Api::Runtime => ("cuda_runtime.h", &["cuda_runtime_api.h", "driver_types.h"][..]),
-        Api::Driver => ("cuda.h", &[][..]),
-        Api::Hip => ("hip/hip_runtime.h", &["hip/hip_runtime_api.h"][..]),
-    };
     let has_it = |file: File<'p>| {
         let mut names = file.skim().includes.iter().map(|include| file.header_name(include));
-        names.any(|name| name == header || others.contains(&name))
+        names.any(|name| api.headers().contains(&name))
     };
     let is_implicit = api == Api::Runtime && file.has_extension(&["cu"]);
     (!is_implicit && !file.closure().any(has_it))
-        .then(|| edits::add_include(file, &format!("<{header}>")))?
+        .then(|| edits::add_include(file, &format!("<{}>", api.headers()[0])))?
 }

@@ -3,30 +3,26 @@
 use std::rc::Rc;
 
 use hiplint_mappings::error_texts::Getter;
-use hiplint_semantic::calls;
-use hiplint_semantic::calls::Callers;
-use hiplint_semantic::error_text::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Tracer};
-use hiplint_syntax::{Item, Node, Variable, VariableKind};
+use hiplint_project::File;
+use hiplint_syntax::{Item, Node, Variable, VariableKind, limits};
 use rustc_hash::FxHashMap;
 
-use crate::File;
-use crate::fix::error_names::Speller;
+use super::{ErrorText, Fidelity, Fit, Pattern, Search, Source, Tracer};
+use crate::calls::{self, Callers};
 
-/// Through how many functions' parameters a text is followed.
-const MAX_CALL_DEPTH: u32 = 3;
 /// How many callers are shown as evidence.
 const MOST_SHOWN: usize = 8;
 
 /// A search of an error's text.
-pub(super) struct Match<'p> {
-    pub(super) search: Search<'p>,
-    pub(super) subject: Subject<'p>,
-    pub(super) getter: Getter,
+pub struct Match<'p> {
+    pub search: Search<'p>,
+    pub subject: Subject<'p>,
+    pub getter: Getter,
     /// `None` if what is searched for is not known.
-    pub(super) fit: Option<Rc<Fit>>,
+    pub fit: Option<Rc<Fit>>,
 }
 
-pub(super) enum Subject<'p> {
+pub enum Subject<'p> {
     Text(ErrorText<'p>),
     /// With the arguments that hand it an error's text.
     Parameter(Variable<'p>, Rc<[Node<'p>]>),
@@ -42,26 +38,26 @@ struct Handed<'p> {
     arguments: Rc<[Node<'p>]>,
 }
 
-pub(super) struct Judge<'p> {
+/// Finds the matches of one file.
+pub struct Matcher<'p> {
     file: File<'p>,
-    pub(super) tracer: Tracer<'p>,
-    pub(super) speller: Speller<'p>,
+    pub tracer: Tracer<'p>,
     callers: FxHashMap<Item<'p>, Rc<Callers<'p>>>,
     handed: FxHashMap<(Variable<'p>, u32), Option<Handed<'p>>>,
     fits: FxHashMap<(Pattern, Getter), Rc<Fit>>,
 }
 
-impl<'p> Judge<'p> {
-    pub(super) fn new(file: File<'p>) -> Self {
-        let (speller, callers, handed, fits) = Default::default();
-        Self { file, tracer: Tracer::new(file), speller, callers, handed, fits }
+impl<'p> Matcher<'p> {
+    pub fn new(file: File<'p>) -> Self {
+        let (callers, handed, fits) = Default::default();
+        Self { file, tracer: Tracer::new(file), callers, handed, fits }
     }
 
-    pub(super) fn matches(&mut self) -> Vec<Match<'p>> {
+    pub fn matches(&mut self) -> Vec<Match<'p>> {
         self.tracer.searches().into_iter().filter_map(|search| self.judge(search)).collect()
     }
 
-    pub(super) fn callers(&mut self, function: Item<'p>) -> Rc<Callers<'p>> {
+    pub fn callers(&mut self, function: Item<'p>) -> Rc<Callers<'p>> {
         self.callers
             .entry(function)
             .or_insert_with(|| calls::callers(self.file, function).into())
@@ -86,7 +82,7 @@ impl<'p> Judge<'p> {
             }
             // A helper that is also handed what to look for is judged where it is called.
             Source::Parameter(parameter) if search.needle.literal().is_some() => {
-                self.handed(parameter, MAX_CALL_DEPTH).map(|handed| {
+                self.handed(parameter, limits::ERROR_CALL_DEPTH).map(|handed| {
                     (
                         Subject::Parameter(parameter, handed.arguments),
                         handed.getter,
