@@ -15,11 +15,14 @@ pub enum Kind {
     LaneMask,
     Barrier,
     LaneId,
+    /// The number of the caller's wave in its block.
+    WarpId,
 }
 
 /// A function or macro, and the positions of its arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Operation {
+    pub name: &'static str,
     pub kind: Kind,
     /// The mask, where HIP wants it to have 64 bits. PyTorch's helpers take one and drop it.
     pub mask: Option<usize>,
@@ -28,47 +31,179 @@ pub struct Operation {
     pub width: Option<usize>,
 }
 
+const fn plain(name: &'static str, kind: Kind) -> Operation {
+    Operation { name, kind, mask: None, operand: None, width: None }
+}
+
+const fn masked(name: &'static str, kind: Kind) -> Operation {
+    Operation { mask: Some(0), ..plain(name, kind) }
+}
+
+const fn shuffle(name: &'static str, kind: Kind) -> Operation {
+    Operation { operand: Some(1), width: Some(2), ..plain(name, kind) }
+}
+
+const fn masked_shuffle(name: &'static str, kind: Kind) -> Operation {
+    Operation { operand: Some(2), width: Some(3), ..masked(name, kind) }
+}
+
+const OPERATIONS: &[Operation] = &[
+    masked_shuffle("__shfl_sync", Kind::ShuffleFrom),
+    masked_shuffle("__shfl_up_sync", Kind::ShuffleBy),
+    masked_shuffle("__shfl_down_sync", Kind::ShuffleBy),
+    masked_shuffle("__shfl_xor_sync", Kind::ShuffleBy),
+    shuffle("__shfl", Kind::ShuffleFrom),
+    shuffle("WARP_SHFL", Kind::ShuffleFrom),
+    shuffle("__shfl_up", Kind::ShuffleBy),
+    shuffle("__shfl_down", Kind::ShuffleBy),
+    shuffle("__shfl_xor", Kind::ShuffleBy),
+    shuffle("WARP_SHFL_UP", Kind::ShuffleBy),
+    shuffle("WARP_SHFL_DOWN", Kind::ShuffleBy),
+    shuffle("WARP_SHFL_XOR", Kind::ShuffleBy),
+    masked("__any_sync", Kind::Collective),
+    masked("__all_sync", Kind::Collective),
+    masked("__uni_sync", Kind::Collective),
+    masked("__reduce_add_sync", Kind::Collective),
+    masked("__reduce_min_sync", Kind::Collective),
+    masked("__reduce_max_sync", Kind::Collective),
+    masked("__reduce_and_sync", Kind::Collective),
+    masked("__reduce_or_sync", Kind::Collective),
+    masked("__reduce_xor_sync", Kind::Collective),
+    plain("__any", Kind::Collective),
+    plain("__all", Kind::Collective),
+    plain("WarpReduceSum", Kind::Collective),
+    plain("WarpReduceMax", Kind::Collective),
+    plain("coalesced_threads", Kind::Collective),
+    plain("__builtin_amdgcn_readfirstlane", Kind::Collective),
+    plain("__builtin_amdgcn_readlane", Kind::Collective),
+    masked("__ballot_sync", Kind::Ballot),
+    masked("__match_any_sync", Kind::Ballot),
+    masked("__match_all_sync", Kind::Ballot),
+    plain("__ballot", Kind::Ballot),
+    plain("__ballot64", Kind::Ballot),
+    plain("__match_any", Kind::Ballot),
+    plain("__match_all", Kind::Ballot),
+    plain("WARP_BALLOT", Kind::Ballot),
+    plain("__activemask", Kind::LaneMask),
+    plain("__lanemask_lt", Kind::LaneMask),
+    plain("__lanemask_gt", Kind::LaneMask),
+    plain("__lanemask_eq", Kind::LaneMask),
+    masked("__syncwarp", Kind::Barrier),
+    plain("__lane_id", Kind::LaneId),
+];
+
+/// Those that count only after the name of their library's namespace.
+const LIBRARY_OPERATIONS: &[Operation] = &[
+    plain("BlockReduceSum", Kind::Collective),
+    plain("BlockReduceMax", Kind::Collective),
+    plain("LaneId", Kind::LaneId),
+    plain("lane_id", Kind::LaneId),
+    plain("WarpId", Kind::WarpId),
+    plain("warp_id", Kind::WarpId),
+    plain("LaneMaskLt", Kind::LaneMask),
+    plain("LaneMaskLe", Kind::LaneMask),
+    plain("LaneMaskGt", Kind::LaneMask),
+    plain("LaneMaskGe", Kind::LaneMask),
+    shuffle("warp_shuffle", Kind::ShuffleFrom),
+    shuffle("warp_shuffle_up", Kind::ShuffleBy),
+    shuffle("warp_shuffle_down", Kind::ShuffleBy),
+    shuffle("warp_shuffle_xor", Kind::ShuffleBy),
+];
+
 pub fn operation(name: &str) -> Option<Operation> {
-    use Kind::*;
-    let plain = |kind| Operation { kind, mask: None, operand: None, width: None };
-    let masked = |kind| Operation { mask: Some(0), ..plain(kind) };
-    let shuffle = |kind| Operation { operand: Some(1), width: Some(2), ..plain(kind) };
-    let masked_shuffle = |kind| Operation { operand: Some(2), width: Some(3), ..masked(kind) };
-    Some(match name {
-        "__shfl_sync" => masked_shuffle(ShuffleFrom),
-        "__shfl_up_sync" | "__shfl_down_sync" | "__shfl_xor_sync" => masked_shuffle(ShuffleBy),
-        "__shfl" | "WARP_SHFL" => shuffle(ShuffleFrom),
-        "__shfl_up" | "__shfl_down" | "__shfl_xor" | "WARP_SHFL_UP" | "WARP_SHFL_DOWN"
-        | "WARP_SHFL_XOR" => shuffle(ShuffleBy),
-        "__any_sync" | "__all_sync" | "__uni_sync" | "__reduce_add_sync" | "__reduce_min_sync"
-        | "__reduce_max_sync" | "__reduce_and_sync" | "__reduce_or_sync" | "__reduce_xor_sync" => {
-            masked(Collective)
-        }
-        "__any"
-        | "__all"
-        | "WarpReduceSum"
-        | "WarpReduceMax"
-        | "coalesced_threads"
-        | "__builtin_amdgcn_readfirstlane"
-        | "__builtin_amdgcn_readlane" => plain(Collective),
-        "__ballot_sync" | "__match_any_sync" | "__match_all_sync" => masked(Ballot),
-        "__ballot" | "__ballot64" | "__match_any" | "__match_all" | "WARP_BALLOT" => plain(Ballot),
-        "__activemask" | "__lanemask_lt" | "__lanemask_gt" | "__lanemask_eq" => plain(LaneMask),
-        "__syncwarp" => masked(Barrier),
-        "__lane_id" => plain(LaneId),
+    OPERATIONS.iter().copied().find(|operation| operation.name == name)
+}
+
+/// Whether it is the namespace of CUB, rocPRIM, cooperative groups or PyTorch's reductions.
+pub fn is_library(namespace: &str) -> bool {
+    matches!(
+        namespace,
+        "cub" | "hipcub" | "rocprim" | "cooperative_groups" | "cuda_utils" | "hip_utils"
+    )
+}
+
+pub fn library_operation(namespace: &str, name: &str) -> Option<Operation> {
+    let mut all = LIBRARY_OPERATIONS.iter().copied().filter(|_| is_library(namespace));
+    all.find(|operation| operation.name == name)
+}
+
+/// The vendors' names for operations and widths. Code without any of them has nothing to do with lanes.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let operations = OPERATIONS.iter().chain(LIBRARY_OPERATIONS).map(|operation| operation.name);
+    let collectives = COLLECTIVES.iter().map(|&(name, _)| name);
+    operations.chain(collectives).chain(WIDTH_ATTRIBUTES).chain(WIDTHS.map(|(name, _)| name))
+}
+
+/// A register of PTX that tells a thread about its warp.
+pub struct Register {
+    pub name: &'static str,
+    /// CUB's function that reads it, if there is one.
+    pub function: &'static str,
+    /// What stands for it in the header that keeps 32 lanes.
+    pub pinned: &'static str,
+}
+
+pub const REGISTERS: [Register; 7] = [
+    Register { name: "%laneid", function: "LaneId", pinned: "lane_id()" },
+    Register { name: "%lanemask_eq", function: "", pinned: "lanemask_eq()" },
+    Register { name: "%lanemask_lt", function: "LaneMaskLt", pinned: "lanemask_lt()" },
+    Register { name: "%lanemask_le", function: "LaneMaskLe", pinned: "lanemask_le()" },
+    Register { name: "%lanemask_gt", function: "LaneMaskGt", pinned: "lanemask_gt()" },
+    Register { name: "%lanemask_ge", function: "LaneMaskGe", pinned: "lanemask_ge()" },
+    Register { name: "WARP_SZ", function: "", pinned: "size" },
+];
+
+/// What a built-in variable tells a thread.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Coordinate {
+    ThreadX,
+    BlockWidth,
+    BlockHeight,
+    Block,
+    Grid,
+}
+
+/// `field` is empty for HIP's older names, such as `hipThreadIdx_x`.
+pub fn coordinate(variable: &str, field: &str) -> Option<Coordinate> {
+    Some(match (variable, field) {
+        ("threadIdx", "x") | ("hipThreadIdx_x", "") => Coordinate::ThreadX,
+        ("blockDim", "x") | ("hipBlockDim_x", "") => Coordinate::BlockWidth,
+        ("blockDim", "y" | "z") | ("hipBlockDim_y", "") => Coordinate::BlockHeight,
+        ("blockIdx", "x") | ("hipBlockIdx_x", "") => Coordinate::Block,
+        ("gridDim", "x") | ("hipGridDim_x", "") => Coordinate::Grid,
         _ => return None,
     })
 }
 
+/// The field of a device's properties that holds its width.
+pub const WIDTH_FIELD: &str = "warpSize";
+
+/// The attributes by which the host asks for a device's width.
+pub const WIDTH_ATTRIBUTES: [&str; 3] =
+    ["cudaDevAttrWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE", "hipDeviceAttributeWarpSize"];
+
+/// Whether it is PyTorch's function that gives the current device's width.
+pub fn is_width_query(namespace: &str, name: &str) -> bool {
+    matches!((namespace, name), ("cuda" | "hip", "warp_size"))
+}
+
+const COLLECTIVES: [(&str, usize); 10] = [
+    ("tiled_partition", 0),
+    ("thread_block_tile", 0),
+    ("WarpReduce", 1),
+    ("WarpScan", 1),
+    ("warp_reduce", 1),
+    ("warp_scan", 1),
+    ("WarpExchange", 2),
+    ("WarpMergeSort", 2),
+    ("WarpLoad", 3),
+    ("WarpStore", 3),
+];
+
 /// For a library's class template that works across a warp, the position of the template argument
 /// that gives its width. Without that argument it takes the hardware's.
 pub fn collective_width_argument(name: &str) -> Option<usize> {
-    match name {
-        "WarpReduce" | "WarpScan" => Some(1),
-        "WarpExchange" | "WarpMergeSort" => Some(2),
-        "WarpLoad" | "WarpStore" => Some(3),
-        _ => None,
-    }
+    COLLECTIVES.iter().find(|(own, _)| *own == name).map(|&(_, position)| position)
 }
 
 /// A name for the hardware's width.
@@ -88,7 +223,7 @@ pub const WIDTHS: [(&str, Width); 11] = [
     ("warpSize", Width::Builtin),
     ("C10_WARP_SIZE", Width::Torch),
     ("HIPCUB_WARP_THREADS", Width::Library),
-    ("HIPCUB_DEVICE_WARP_THREADS", Width::Library),
+    ("HIPCUB_DEVICE_WARP_THREADS", Width::Compiler),
     ("ROCPRIM_WAVEFRONT_SIZE", Width::Compiler),
     ("CUB_PTX_WARP_THREADS", Width::Library),
     ("__builtin_amdgcn_wavefrontsize", Width::Library),

@@ -11,11 +11,8 @@ use crate::port::warps;
 use crate::rules::{self, Checker, not_analyzed};
 use crate::{
     File, FileKind, FilePath, Finding, FixLevel, Location, Memory, Project, Related, Route, Rule,
-    Span, certainty, suppression,
+    Span, certainty, header_users, suppression,
 };
-
-/// Up to this many sources, a fix that has to read the whole project costs no more than the check.
-const FEW_SOURCES: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -39,20 +36,10 @@ pub fn check_with_progress(
     fixes: Option<FixLevel>,
     on_file: &(dyn Fn() + Sync),
 ) -> Checked {
-    let is_small = project.files_of_kind(FileKind::Source).nth(FEW_SOURCES).is_none();
-    if fixes == Some(FixLevel::Manual) && is_small {
-        return check_with_every_fix(project, paths, on_file);
+    let mut checked = check_rules(project, paths, fixes, on_file);
+    if fixes != Some(FixLevel::Manual) {
+        return checked;
     }
-    check_rules(project, paths, fixes, on_file)
-}
-
-/// Also offers "Keep 32-lane warps" in a project of any size, which reads all of it.
-pub fn check_with_every_fix(
-    project: &Project,
-    paths: &[FilePath],
-    on_file: &(dyn Fn() + Sync),
-) -> Checked {
-    let mut checked = check_rules(project, paths, Some(FixLevel::Manual), on_file);
     // Those findings still stand if this fails.
     let offer = AssertUnwindSafe(|| warps::offer_32_lane_warps(project, &mut checked.findings));
     let failure = panic::catch_unwind(offer).err().map(|panic| panic_message(&*panic));
@@ -134,6 +121,12 @@ fn gather(
             }
         }
     }
+    match contained(|| check_header_users(files, fixes)) {
+        Ok(findings) => checked.findings.extend(findings),
+        Err(panic) => checked
+            .panics
+            .extend(files.first().map(|file| (file.path().clone(), panic_message(&*panic)))),
+    }
     merge_repeats(&mut checked.findings);
     // After a panic, findings are missing that a suppression may be there for.
     if checked.panics.is_empty() {
@@ -163,6 +156,21 @@ pub(crate) fn sift(
 /// A panic in one file spares the others.
 pub(crate) fn contained<R>(work: impl FnOnce() -> R) -> thread::Result<R> {
     panic::catch_unwind(AssertUnwindSafe(work))
+}
+
+fn check_header_users(files: &[File<'_>], fixes: Option<FixLevel>) -> Vec<Finding> {
+    let checked: FxHashSet<File<'_>> = files.iter().copied().collect();
+    let headers: Vec<File<'_>> =
+        files.iter().copied().filter(|&file| file.is_header() && is_checked(file)).collect();
+    let mut users = threads::map(&headers, |&header| header_users::of(header, &checked)).concat();
+    users.sort_by_key(|user| user.path());
+    users.dedup();
+    let check = |&user: &File<'_>| {
+        let mut checker = Checker::new(user, fixes);
+        run_chosen(&mut checker, |rule| rules::ABOUT_WARPS.contains(&rule));
+        checker.into_findings()
+    };
+    threads::map(&users, check).concat()
 }
 
 /// Returns whether the settings let the finding be shown.

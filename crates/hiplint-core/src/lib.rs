@@ -10,6 +10,7 @@ pub mod edits;
 pub mod explain;
 mod finding;
 mod fix;
+mod header_users;
 mod libraries;
 mod memory;
 mod port;
@@ -18,7 +19,7 @@ pub mod rules;
 mod spelling;
 mod suppression;
 
-pub use check::{Checked, check, check_again, check_with_every_fix, check_with_progress};
+pub use check::{Checked, check, check_again, check_with_progress};
 pub use explain::hover::{hip_counterparts, hover};
 pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related};
 pub use fix::{Fixed, Rewrite, fix};

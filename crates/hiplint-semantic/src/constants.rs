@@ -1,16 +1,29 @@
 //! The value of an integer constant expression in one build.
 
 use hiplint_project::{Build, File};
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, VariableKind, condition};
+use hiplint_syntax::{
+    Call, Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind, condition,
+};
 
 use crate::{symbols, types};
 
 /// How many nodes one question may visit, so that macros which double or refer to each other end.
 const FUEL: u32 = 200;
 
-/// Follows local constants, macros, enumerators, constants and functions without parameters.
+/// Follows local constants, macros, enumerators, constants, and calls of macros and of functions
+/// that return one expression, with their default and template arguments.
 pub fn constant<'p>(file: File<'p>, node: Node<'p>, build: Build) -> Option<i64> {
-    Evaluation { file, build, fuel: FUEL }.node(node)
+    Evaluation::new(file, build).node(node)
+}
+
+/// The value of the constant that a name declares or refers to.
+pub fn named<'p>(file: File<'p>, name: Token<'p>, build: Build) -> Option<i64> {
+    Evaluation::new(file, build).name(name, None)
+}
+
+/// Whether a variable outside functions keeps its first value.
+pub fn is_fixed(variable: Item<'_>) -> bool {
+    variable.specifiers().has("const") || variable.specifiers().has("constexpr")
 }
 
 /// The expression that a macro, a constant, an enumerator or a function stands for in a build,
@@ -18,10 +31,7 @@ pub fn constant<'p>(file: File<'p>, node: Node<'p>, build: Build) -> Option<i64>
 pub fn constant_expression<'p>(file: File<'p>, item: Item<'p>, build: Build) -> Option<Node<'p>> {
     match item.kind() {
         ItemKind::Macro | ItemKind::Enumerator => item.value_node(),
-        ItemKind::Variable => {
-            let is_fixed = item.specifiers().has("const") || item.specifiers().has("constexpr");
-            item.value_node().filter(|_| is_fixed)
-        }
+        ItemKind::Variable => item.value_node().filter(|_| is_fixed(item)),
         ItemKind::Function => {
             let mut results = item.clauses().filter(|clause| {
                 clause.role() == Role::Result && file.presence(*clause).may.contains(build)
@@ -36,21 +46,29 @@ struct Evaluation<'p> {
     file: File<'p>,
     build: Build,
     fuel: u32,
+    /// The parameters of the calls under way, innermost last.
+    arguments: Vec<(Variable<'p>, Option<i64>)>,
 }
 
 impl<'p> Evaluation<'p> {
+    fn new(file: File<'p>, build: Build) -> Self {
+        Self { file, build, fuel: FUEL, arguments: Vec::new() }
+    }
+
     fn node(&mut self, node: Node<'p>) -> Option<i64> {
         self.fuel = self.fuel.checked_sub(1)?;
-        let first = node.peeled().first_token();
+        let node = node.peeled();
+        let first = node.first_token();
         if let Some(ty) = first.parenthesized().filter(|_| first.is("sizeof"))
-            && ty.len() + 3 == node.peeled().tokens().len()
+            && ty.len() + 3 == node.tokens().len()
         {
             return types::size_of(self.file, ty, self.build);
         }
-        match node.peeled().expr() {
-            Expr::Number(_) => Some(node.peeled().as_integer()?.value as i64),
-            Expr::Name(name) => self.name(name),
-            Expr::Call(call) if call.arguments().next().is_none() => self.name(call.name()?),
+        match node.expr() {
+            Expr::Number(_) => Some(node.as_integer()?.value as i64),
+            Expr::Name(name) => self.name(name, None),
+            Expr::Call(call) => self.name(call.name()?, Some(call)),
+            Expr::List if node.children().count() == 1 => self.node(node.children().next()?),
             Expr::Unary { operator: "-", operand } => self.node(operand)?.checked_neg(),
             Expr::Unary { operator: "~", operand } => Some(!self.node(operand)?),
             Expr::Unary { operator: "!", operand } => Some((self.node(operand)? == 0).into()),
@@ -65,21 +83,71 @@ impl<'p> Evaluation<'p> {
         }
     }
 
-    fn name(&mut self, name: Token<'p>) -> Option<i64> {
+    fn name(&mut self, name: Token<'p>, call: Option<Call<'p>>) -> Option<i64> {
         if let Some(variable) = name.variable() {
-            return self
-                .node(variable.only_value().filter(|_| variable.kind() == VariableKind::Local)?);
+            return match self.arguments.iter().rfind(|(parameter, _)| *parameter == variable) {
+                Some(&(_, value)) => value.filter(|_| !variable.is_reassigned()),
+                None => self.node(variable.only_value()?),
+            };
         }
-        let mut agreed = None;
-        for definition in symbols::resolve(self.file, name) {
-            let item = definition.item;
-            if definition.presence.may.contains(self.build) && item.kind() != ItemKind::Prototype {
-                let value = self.node(constant_expression(self.file, item, self.build)?)?;
-                if *agreed.get_or_insert(value) != value {
-                    return None;
-                }
+        let (mut agreed, build) = (None, self.build);
+        let definitions = symbols::resolve(self.file, name).into_iter();
+        let items = definitions.filter(|it| it.presence.may.contains(build)).map(|it| it.item);
+        for item in items.filter(|item| item.kind() != ItemKind::Prototype) {
+            let value = self.item(item, call)?;
+            if *agreed.get_or_insert(value) != value {
+                return None;
             }
         }
         agreed
+    }
+
+    fn item(&mut self, item: Item<'p>, call: Option<Call<'p>>) -> Option<i64> {
+        if item.kind() == ItemKind::Enumerator && item.value().is_none() {
+            return self.implicit_enumerator(item);
+        }
+        let has_arguments = call.is_some_and(|call| call.arguments().next().is_some());
+        if has_arguments && item.parameter_list().is_none() {
+            return None;
+        }
+        let result = constant_expression(self.file, item, self.build)?;
+        let outer = self.arguments.len();
+        for parameter in item.variables() {
+            let given = match parameter.kind() {
+                VariableKind::Parameter(at) => call.and_then(|call| call.argument(at)),
+                VariableKind::TemplateParameter(at) => {
+                    let callee = call.and_then(Call::callee).filter(|it| it.as_name().is_some());
+                    callee.and_then(|callee| callee.children().nth(at))
+                }
+                _ => continue,
+            };
+            let argument = given.or_else(|| parameter.initializer()?.root());
+            let value = argument.and_then(|argument| self.node(argument));
+            self.arguments.push((parameter, value));
+        }
+        let value = self.node(result);
+        self.arguments.truncate(outer);
+        value
+    }
+
+    /// One more than the enumerator before it, or 0 for the first.
+    fn implicit_enumerator(&mut self, item: Item<'p>) -> Option<i64> {
+        let syntax = self.file.of(item).syntax();
+        let earlier = (0..item.index()).rev().map(|index| syntax.item(index));
+        let mut distance = 0;
+        for other in
+            earlier.take_while(|it| it.kind() == ItemKind::Enumerator && it.owner() == item.owner())
+        {
+            let presence = self.file.presence(other);
+            match (presence.sure.contains(self.build), presence.may.contains(self.build)) {
+                (true, _) => distance += 1,
+                (false, true) => return None,
+                (false, false) => continue,
+            }
+            if other.value().is_some() {
+                return self.node(other.value_node()?)?.checked_add(distance);
+            }
+        }
+        Some(distance)
     }
 }

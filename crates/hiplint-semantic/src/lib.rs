@@ -8,6 +8,7 @@
 pub mod assembly;
 pub mod calls;
 pub mod capability;
+pub mod constant_contexts;
 pub mod constants;
 pub mod cuda_folders;
 pub mod cuda_names;
@@ -15,6 +16,7 @@ pub mod error_codes;
 pub mod error_text;
 pub mod expansion;
 pub mod fp8;
+pub mod lane_groups;
 pub mod lanes;
 pub mod launch_macros;
 mod lookup;

@@ -31,9 +31,6 @@ impl Analysis {
     pub fn findings(&self, fixes: Option<FixLevel>) -> Vec<Finding> {
         let paths = std::slice::from_ref(&self.path);
         let checked = match fixes {
-            Some(FixLevel::Manual) => {
-                hiplint_core::check_with_every_fix(&self.project, paths, &|| ())
-            }
             None => {
                 // A check that overlaps another starts from nothing, and does not wait.
                 let mut memory = std::mem::take(&mut *lock(&self.document.memory));

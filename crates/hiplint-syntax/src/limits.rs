@@ -90,6 +90,35 @@ pub const MACRO_USES: usize = 64;
 /// How many macros are read to find the argument that one of them launches.
 pub const LAUNCH_MACROS: u32 = 32;
 
+// Lanes
+
+/// How deep calls are followed from one function.
+pub const LANE_CALL_DEPTH: usize = 16;
+/// How deep expressions may nest, through all of those calls.
+pub const LANE_NESTING: u32 = 400;
+/// With how many sets of arguments a function is read. A short one may have this many times more.
+pub const LANE_CONTEXTS: usize = 32;
+/// A call that may mean more functions than this is not followed.
+pub const LANE_OVERLOADS: usize = 32;
+/// How many numbers of one function are traced as the size of a warp.
+pub const LANE_ASSUMPTIONS: usize = 256;
+/// A function or macro with no lane operation is read for its value if it is no longer than this.
+pub const HELPER_TOKENS: usize = 128;
+/// A helper of this many statements, with no lane operation, counts as part of its caller.
+pub const INLINE_STATEMENTS: usize = 4;
+/// How many uses of a variable are searched for the loop that steps it.
+pub const LOOP_VARIABLE_USES: usize = 64;
+/// How many `#if`s around a number are searched for a test of the width.
+pub const WIDTH_DIRECTIVES: usize = 16;
+/// How many operations one call of a wrapper may stand for.
+pub const FORWARDED_OPERATIONS: usize = 8;
+/// How often, for one file, a function in a cycle of calls is read again from another start.
+pub const RECURSION_RETRIES: u32 = 256;
+/// A header that is checked alone is judged with this many files that use its constants,
+pub const HEADER_USERS: usize = 16;
+/// out of this many that mention them.
+pub const HEADER_MENTIONS: usize = 64;
+
 // Builds
 
 /// A longer build file is generated, and is not followed.

@@ -1,4 +1,6 @@
-use super::{declare_rule, native_width};
+use super::native_width::NativeFixes;
+use super::{Checker, declare_rule, native_width};
+use crate::{FixLevel, Severity};
 
 declare_rule! {
     /// A 64 that stands for the warp of every AMD GPU.
@@ -34,5 +36,17 @@ declare_rule! {
     /// ## Not reported
     /// - A value that an architecture test or a setting of the build chooses.
     /// - Code under a test of the width, and projects whose `targets` all have 64 lanes.
-    "assumed-wave64", |checker| native_width::check_fixed_width(checker, 64)
+    "assumed-wave64", check
+}
+
+fn check(checker: &mut Checker<'_>) {
+    native_width::check_fixed_width(checker, 64);
+    for (constant, unlisted) in checker.lanes.incomplete_lists() {
+        let at = constant.value().unwrap_or(constant.tokens());
+        let fix = checker
+            .wants(FixLevel::Unsafe)
+            .then(|| NativeFixes::new(&checker.lanes, 64).fix(constant));
+        let message = native_width::fixes_width(constant, 64, unlisted);
+        checker.report(Severity::Warning, at, message).shared_fix(fix.flatten());
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hiplint_semantic::lanes::Warps;
+use hiplint_semantic::lanes::Lanes;
 use hiplint_syntax::{Item, Located};
 
 use crate::memory::Recalled;
@@ -11,7 +11,7 @@ use crate::{Edit, File, Finding, Fix, FixLevel, Location, Project, Related, Rule
 pub struct Checker<'p> {
     pub file: File<'p>,
     /// Shared, so that each rule builds on what the ones before it worked out.
-    pub warps: Rc<Warps<'p>>,
+    pub lanes: Rc<Lanes<'p>>,
     fixes: Option<FixLevel>,
     rule: &'static Rule,
     findings: Vec<Finding>,
@@ -23,7 +23,7 @@ impl<'p> Checker<'p> {
     pub(crate) fn new(file: File<'p>, fixes: Option<FixLevel>) -> Self {
         Self {
             file,
-            warps: Rc::new(Warps::new(file)),
+            lanes: Rc::new(Lanes::new(file)),
             fixes,
             rule: super::ALL[0],
             findings: Vec::new(),

@@ -1,9 +1,10 @@
 use hiplint_mappings::lanes::Width;
 use hiplint_project::Builds;
-use hiplint_semantic::lanes::{ConstantContext, NativeWidth, Warps, WidthUse, constant_use};
+use hiplint_semantic::constant_contexts::{ConstantContext, constant_use};
+use hiplint_semantic::lanes::{Lanes, NativeWidth, WidthUse};
 use hiplint_syntax::{Expr, ItemKind, Node, Token};
 
-use super::native_width::{Speller, check_width_uses};
+use super::native_width::Speller;
 use super::{Checker, declare_rule};
 use crate::{Edit, File, FixLevel, Severity, edits};
 
@@ -33,26 +34,32 @@ declare_rule! {
     /// ## Not reported
     /// - Arithmetic and loop bounds.
     /// - `C10_WARP_SIZE` in device code, which is a constant there.
-    "constexpr-warp-size", |checker| check_width_uses(checker, is_run_time, report)
+    "constexpr-warp-size", check
+}
+
+fn check(checker: &mut Checker<'_>) {
+    let lanes = checker.lanes.clone();
+    let uses = lanes.native_width_uses().into_iter().filter(|used| is_run_time(used.width));
+    uses.for_each(|used| report(checker, &lanes, used));
 }
 
 fn is_run_time(width: NativeWidth) -> bool {
     matches!(width, NativeWidth::Vendor(Width::Builtin | Width::Library))
 }
 
-fn report<'p>(checker: &mut Checker<'p>, warps: &Warps<'p>, used: WidthUse<'p>) -> bool {
+fn report<'p>(checker: &mut Checker<'p>, lanes: &Lanes<'p>, used: WidthUse<'p>) {
     // A constant that is declared with it is the fault, and the uses of that are not.
     let Some((place, context)) = constant_use(used.token).filter(|_| !used.is_declared_constant)
     else {
-        return false;
+        return;
     };
     let (name, role) = (used.token.text(), context.description());
     let message = match (used.builds.meets(Builds::AMD), used.builds.meets(Builds::NVIDIA)) {
-        (false, false) => return false,
+        (false, false) => return,
         _ if context == ConstantContext::Directive => {
             format!("`{name}` is no number to the preprocessor, so {role} silently reads it as 0")
         }
-        (true, _) if warps.is_on_host(used.token) => return false,
+        (true, _) if lanes.is_on_host(used.token) => return,
         (true, _) => {
             format!("`{name}` is no constant from ROCm 7.0, so it does not compile in {role}")
         }
@@ -64,11 +71,10 @@ fn report<'p>(checker: &mut Checker<'p>, warps: &Warps<'p>, used: WidthUse<'p>) 
         .report(Severity::Error, used.token, message)
         .related(place, "A constant is required here")
         .related(used.root, "It comes down to this")
-        .fix(FixLevel::Unsafe, "Use a constant width", || mend(warps.file, &used, context));
-    true
+        .fix(FixLevel::Unsafe, "Use a constant width", || rewrite(lanes.file, &used, context));
 }
 
-fn mend<'p>(file: File<'p>, used: &WidthUse<'p>, context: ConstantContext) -> Option<Vec<Edit>> {
+fn rewrite<'p>(file: File<'p>, used: &WidthUse<'p>, context: ConstantContext) -> Option<Vec<Edit>> {
     let root = used.root;
     let node = root.call().map(|call| call.node()).or(root.node())?;
     let mut edits = Vec::new();

@@ -1,10 +1,9 @@
 use hiplint_mappings::lanes::{TORCH_WIDTH_ON_HOST, Width};
 use hiplint_project::{Build, Builds};
-use hiplint_semantic::lanes::{
-    ConstantContext, NativeWidth, Warps, WidthUse, constant_context, constant_use,
-};
+use hiplint_semantic::constant_contexts::{ConstantContext, constant_context, constant_use};
+use hiplint_semantic::lanes::{Lanes, NativeWidth, WidthUse};
 
-use super::native_width::{check_width_uses, mend_on_host};
+use super::native_width::query_on_host;
 use super::{Checker, declare_rule};
 use crate::{File, FixLevel, Severity};
 
@@ -40,27 +39,31 @@ declare_rule! {
     /// ## Not reported
     /// - The field `warpSize` of a device's properties, and the project's own variables of that name.
     /// - Functions that run on both sides, and code that AMD does not compile.
-    "host-warp-size", |checker| check_width_uses(checker, |_| true, report)
+    "host-warp-size", check
 }
 
-fn report<'p>(checker: &mut Checker<'p>, warps: &Warps<'p>, used: WidthUse<'p>) -> bool {
+fn check(checker: &mut Checker<'_>) {
+    let lanes = checker.lanes.clone();
+    lanes.native_width_uses().into_iter().for_each(|used| report(checker, &lanes, used));
+}
+
+fn report<'p>(checker: &mut Checker<'p>, lanes: &Lanes<'p>, used: WidthUse<'p>) {
     let token = used.token;
     let is_read = used.builds.contains(Build::AmdHost)
-        && warps.is_on_host(token)
+        && lanes.is_on_host(token)
         && constant_context(token) != Some(ConstantContext::Assertion);
-    let Some((severity, outcome)) = is_read.then(|| outcome(warps.file, &used)).flatten() else {
-        return false;
+    let Some((severity, outcome)) = is_read.then(|| outcome(lanes.file, &used)).flatten() else {
+        return;
     };
     let message = format!("`{}` is read on the host, where {outcome}", token.text());
-    let mend = || {
+    let query = || {
         let mut edits = Vec::new();
-        let is_width = |name| warps.native_widths(name).any(|native| native.root.is(name.text()));
-        mend_on_host(warps, token, &is_width, &mut edits).map(|()| edits)
+        let is_width = |name| lanes.native_widths(name).any(|native| native.root.is(name.text()));
+        query_on_host(lanes, token, &is_width, &mut edits).map(|()| edits)
     };
     let mut report = checker.report(severity, token, message);
     report.related(used.root, "It comes down to this");
-    report.fix(FixLevel::Unsafe, "Ask the device for its warp size", mend);
-    true
+    report.fix(FixLevel::Unsafe, "Ask the device for its warp size", query);
 }
 
 fn outcome(file: File<'_>, used: &WidthUse<'_>) -> Option<(Severity, String)> {

@@ -1,5 +1,5 @@
 use hiplint_semantic::lanes::{MaskFault, MaskFaultKind};
-use hiplint_syntax::{Located, Token};
+use hiplint_syntax::Token;
 use rustc_hash::FxHashMap;
 
 use super::native_width::{NativeFixes, masks};
@@ -45,20 +45,20 @@ declare_rule! {
 }
 
 fn check(checker: &mut Checker<'_>) {
-    let warps = checker.warps.clone();
+    let lanes = checker.lanes.clone();
     let wants_fixes = checker.wants(FixLevel::Unsafe);
-    let mut group_fixes = NativeFixes::new(&warps, 32);
-    for item in warps.bodies().chain(warps.users_elsewhere(|_, value| warps.is_full_mask(value))) {
-        let faults = warps.mask_faults(item);
+    let mut group_fixes = NativeFixes::new(&lanes, 32);
+    checker.each_item(|checker, item| {
+        if !lanes.is_lane_code(item) {
+            return;
+        }
+        let faults = lanes.mask_faults(item);
         let mut faults_at = FxHashMap::<_, Vec<_>>::default();
         for fault in faults.iter().filter(|_| wants_fixes) {
             faults_at.entry(fault.at.span()).or_default().push(fault);
         }
-        let is_here = |fault: &&MaskFault<'_>| {
-            warps.file.of(item) == warps.file || fault.at.source().path() == warps.file.path()
-        };
-        for fault in faults.iter().filter(is_here) {
-            let wide = warps.amd_builds(fault.operation).with_lanes(64);
+        for fault in faults.iter() {
+            let wide = lanes.amd_builds(fault.operation).with_lanes(64);
             let Some(message) = message(fault, (!wide.is_empty()).then(|| wide.target_names()))
             else {
                 continue;
@@ -75,13 +75,13 @@ fn check(checker: &mut Checker<'_>) {
                 }
                 _ => _ = report.related(fault.operation, format!("`{call}` spans up to 64 lanes")),
             }
-            if masks::stands_alone(&warps, fault) {
+            if masks::stands_alone(&lanes, fault) {
                 let fix = || {
                     let mut edits = Vec::new();
                     let mut alike = faults_at.remove(&fault.at.span())?.into_iter();
-                    alike.try_for_each(|fault| masks::mend(&warps, fault, &mut edits))?;
+                    alike.try_for_each(|fault| masks::rewrite(&lanes, fault, &mut edits))?;
                     let title = "Use a mask of all lanes on each GPU";
-                    fix::make_fix(warps.file.project(), title, FixLevel::Unsafe, edits)
+                    fix::make_fix(lanes.file.project(), title, FixLevel::Unsafe, edits)
                 };
                 // Findings at one place become one, which keeps the first one's fix.
                 report.shared_fix(wants_fixes.then(fix).flatten());
@@ -89,7 +89,7 @@ fn check(checker: &mut Checker<'_>) {
                 report.shared_fix(group_fixes.fix(item));
             }
         }
-    }
+    });
 }
 
 /// `wide` names the GPUs with 64 lanes. Without any, only what fails to compile is a fault.

@@ -8,9 +8,9 @@ mod detect;
 mod headers;
 mod unreached;
 
-pub use self::unreached::Unreached;
 use std::sync::OnceLock;
 
+pub use self::unreached::Unreached;
 use crate::build::Place;
 use crate::{Certainty, File, Project, Route, Verdict, twins};
 

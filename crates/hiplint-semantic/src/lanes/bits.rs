@@ -1,101 +1,38 @@
 //! How many bits a type or a value has on AMD, and whether a mask names every lane.
 
-use hiplint_mappings::lanes::{self, Kind};
 use hiplint_project::{Build, Builds};
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Token, Tokens, VariableKind};
+use hiplint_syntax::{Expr, Item, Located, Node, Token, Tokens};
 
-use super::Warps;
+use super::Lanes;
+use crate::types::{self, Type};
 use crate::{constants, symbols};
 
-/// How many aliases are followed to find a type.
-const MAX_STEPS: u32 = 6;
 const LOW_HALF: i64 = 0xffff_ffff;
 
-impl<'p> Warps<'p> {
-    /// The size of an integer type on AMD, if it is 32 or 64 bits. A pointer has that of its target.
+impl<'p> Lanes<'p> {
+    /// The size of an integer type on AMD, if it is 32 or 64 bits.
     pub fn type_bits(&self, ty: Tokens<'p>) -> Option<u32> {
-        self.type_bits_within(ty, MAX_STEPS)
+        mask_bits(types::named(self.file, ty, self.widest_build(ty)))
     }
 
-    fn type_bits_within(&self, ty: Tokens<'p>, steps: u32) -> Option<u32> {
-        let mut bits = None;
-        for word in ty.outside_templates().filter(|token| token.is_identifier()) {
-            match word.text() {
-                "long" | "uint64_t" | "int64_t" | "size_t" | "ulong" | "__uint64_t" => {
-                    return Some(64);
-                }
-                "short" | "char" | "bool" | "auto" | "float" | "double" | "void" => return None,
-                "int" | "unsigned" | "uint" | "uint32_t" | "int32_t" => bits = Some(32),
-                "const" | "constexpr" | "static" | "inline" | "volatile" | "std" | "template" => {}
-                text if text.starts_with("__") => {}
-                _ => bits = bits.or_else(|| self.alias_bits(word, steps.checked_sub(1)?)),
-            }
-        }
-        bits
-    }
-
-    fn alias_bits(&self, name: Token<'p>, steps: u32) -> Option<u32> {
-        if let Some(variable) = name.variable() {
-            return self.type_bits_within(
-                Some(variable).filter(|v| v.kind() == VariableKind::Alias)?.ty(),
-                steps,
-            );
-        }
-        let aliases = self.callees(name);
-        let aliases = aliases.iter().filter(|item| item.kind() != ItemKind::Function).take(4);
-        let short = aliases.map(|alias| alias.value().filter(|ty| ty.len() <= 8));
-        let mut all = short.map(|ty| self.type_bits_within(ty?, steps));
-        let first = all.next()??;
-        all.all(|bits| bits == Some(first)).then_some(first)
-    }
-
-    /// The size of an expression's type on AMD.
+    /// The same for an expression's type.
     pub fn value_bits(&self, node: Node<'p>) -> Option<u32> {
-        self.value_bits_within(node, &mut 32)
+        mask_bits(types::of(self.file, node, self.widest_build(node)))
     }
 
-    fn value_bits_within(&self, node: Node<'p>, fuel: &mut u32) -> Option<u32> {
-        *fuel = fuel.checked_sub(1)?;
-        match node.unparenthesized().expr() {
-            Expr::Number(_) => Some(node.unparenthesized().as_integer()?.bits),
-            Expr::Cast { ty, .. } => self.type_bits(ty),
-            Expr::Unary { operator: "~" | "-", operand }
-            | Expr::Binary { operator: "<<" | ">>", left: operand, .. } => {
-                self.value_bits_within(operand, fuel)
-            }
-            Expr::Binary { operator: "&" | "|" | "^" | "-" | "+", left, right }
-            | Expr::Conditional { then: left, otherwise: right, .. } => {
-                Some(self.value_bits_within(left, fuel)?.max(self.value_bits_within(right, fuel)?))
-            }
-            Expr::Name(name) if matches!(name.text(), "UINT_MAX" | "UINT32_MAX") => Some(32),
-            Expr::Name(name) => match name.variable() {
-                Some(variable) if variable.ty().has("auto") => {
-                    self.value_bits_within(variable.initializer()?.root()?, fuel)
-                }
-                Some(variable) => self.type_bits(variable.ty()),
-                None => self.item_bits(self.only_definition(name)?, fuel),
-            },
-            Expr::Member { field, .. } => self.item_bits(self.only_definition(field)?, fuel),
-            Expr::Call(call) if is_largest_value(node) => {
-                let limits =
-                    call.node().tokens().iter().find(|token| token.is("numeric_limits"))?;
-                self.type_bits(limits.template_arguments()?)
-            }
-            Expr::Call(call) => match lanes::operation(call.name()?.text()) {
-                Some(operation) => {
-                    matches!(operation.kind, Kind::Ballot | Kind::LaneMask).then_some(64)
-                }
-                None => self.item_bits(self.only_definition(call.name()?)?, fuel),
-            },
-            _ => None,
-        }
+    /// The same for a function's result.
+    pub(super) fn result_bits(&self, function: Item<'p>) -> Option<u32> {
+        let is_function = function.kind() == hiplint_syntax::ItemKind::Function;
+        mask_bits(
+            is_function
+                .then(|| types::of_item(self.file, function, self.widest_build(function)))?,
+        )
     }
 
-    fn item_bits(&self, item: Item<'p>, fuel: &mut u32) -> Option<u32> {
-        if item.kind() == ItemKind::Macro || item.specifiers().has("auto") {
-            return self.value_bits_within(item.value_node()?, fuel);
-        }
-        self.type_bits(item.specifiers())
+    /// A mask's type may follow the target, so it is judged where masks are widest.
+    fn widest_build(&self, at: impl Located<'p>) -> Build {
+        let targets = self.amd_builds(at).targets();
+        targets.max_by_key(|target| target.lanes).map_or(Build::AmdHost, Build::AmdDevice)
     }
 
     pub(super) fn only_definition(&self, name: Token<'p>) -> Option<Item<'p>> {
@@ -131,4 +68,8 @@ impl<'p> Warps<'p> {
 fn is_largest_value(node: Node<'_>) -> bool {
     node.as_call().and_then(|call| call.name()).is_some_and(|name| name.is("max"))
         && node.tokens().has("numeric_limits")
+}
+
+fn mask_bits(ty: Type<'_>) -> Option<u32> {
+    ty.bits().filter(|bits| matches!(bits, 32 | 64))
 }

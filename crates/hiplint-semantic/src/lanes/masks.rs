@@ -7,7 +7,8 @@ use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Tokens, Variable, 
 use rustc_hash::FxHashSet;
 
 use super::operations::is_shifted_to_part;
-use super::{Meaning, Operation, Warps};
+use super::{Lanes, Operation, Shape};
+use crate::types;
 
 /// How many operators and variables may stand between a mask and a shift.
 const MAX_STEPS: u32 = 6;
@@ -41,14 +42,14 @@ pub enum MaskFaultKind<'p> {
     Compared,
 }
 
-impl<'p> Warps<'p> {
+impl<'p> Lanes<'p> {
     pub fn mask_faults(&self, item: Item<'p>) -> Rc<[MaskFault<'p>]> {
-        self.mask_faults.get(item, || {
+        self.mask_faults.get(&item, || {
             let mut search =
-                Search { warps: self, faults: Vec::new(), followed: FxHashSet::default() };
-            for operation in &self.summary(item).operations {
+                Search { lanes: self, faults: Vec::new(), followed: FxHashSet::default() };
+            for operation in self.operations(item).iter() {
                 search.argument(operation, item);
-                let Some(result) = operation.name.call().map(|call| call.node()) else { continue };
+                let result = operation.call.node();
                 match operation.kind {
                     Kind::Ballot | Kind::LaneMask if operation.is_result => {
                         search.result(result, operation.name)
@@ -66,7 +67,7 @@ impl<'p> Warps<'p> {
 }
 
 struct Search<'w, 'p> {
-    warps: &'w Warps<'p>,
+    lanes: &'w Lanes<'p>,
     faults: Vec<MaskFault<'p>>,
     followed: FxHashSet<Variable<'p>>,
 }
@@ -81,15 +82,15 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn argument(&mut self, operation: &Operation<'p>, item: Item<'p>) {
-        let warps = self.warps;
+        let lanes = self.lanes;
         let Some(argument) = operation.mask.node().filter(|mask| mask.clause().item() == item)
         else {
             return;
         };
         let conversion = self.parameter_bits(operation, argument);
-        let is_narrow = conversion.is_none() && warps.value_bits(argument) == Some(32);
+        let is_narrow = conversion.is_none() && lanes.value_bits(argument) == Some(32);
         // A wrapper's own parameter of 32 bits is the fault, and its callers are not.
-        if conversion == Some(32) || !(is_narrow || warps.is_low_half(argument)) {
+        if conversion == Some(32) || !(is_narrow || lanes.is_low_half(argument)) {
             return;
         }
         let name = argument.unparenthesized().as_name();
@@ -101,7 +102,7 @@ impl<'p> Search<'_, 'p> {
                 let argument = variable.and_then(|v| v.initializer()?.root()).unwrap_or(argument);
                 let constant = name
                     .filter(|_| variable.is_none())
-                    .and_then(|name| warps.only_definition(name));
+                    .and_then(|name| lanes.only_definition(name));
                 let at = constant.and_then(Item::value).unwrap_or(argument.tokens());
                 self.note(
                     MaskFaultKind::Argument { argument, constant, is_widened: !is_narrow },
@@ -115,17 +116,16 @@ impl<'p> Search<'_, 'p> {
     /// The size that a wrapper's parameter gives the mask on its way.
     fn parameter_bits(&self, operation: &Operation<'p>, argument: Node<'p>) -> Option<u32> {
         let (_, position) =
-            argument.as_argument().filter(|_| operation.name != operation.builtin)?;
-        let callees = self.warps.callees(operation.name);
+            argument.as_argument().filter(|_| !operation.name.is(operation.builtin))?;
+        let callees = self.lanes.callees(operation.name);
         let mut through_macros =
             callees.iter().filter(|callee| callee.kind() == ItemKind::Macro).map(|&callee| {
-                let inner = self.warps.summary(callee);
-                let forwards =
-                    inner.operations.iter().find(|op| op.builtin == operation.builtin)?;
+                let inner = self.lanes.operations(callee);
+                let forwards = inner.iter().find(|op| op.builtin == operation.builtin)?;
                 let mask = forwards.mask.node()?;
                 let is_cast = matches!(mask.unparenthesized().expr(), Expr::Cast { .. });
                 if is_cast {
-                    self.warps.value_bits(mask)
+                    self.lanes.value_bits(mask)
                 } else {
                     self.wrapper_bits(forwards.name, mask.as_argument()?.1)
                 }
@@ -134,19 +134,22 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn wrapper_bits(&self, name: Token<'p>, position: usize) -> Option<u32> {
-        let callees = self.warps.callees(name);
-        callees.iter().find_map(|callee| self.warps.type_bits(callee.parameter(position)?.ty()))
+        let callees = self.lanes.callees(name);
+        callees.iter().find_map(|callee| self.lanes.type_bits(callee.parameter(position)?.ty()))
     }
 
     /// Follows a value of 64 bits to where it loses half of them.
     fn result(&mut self, mut value: Node<'p>, operation: Token<'p>) {
-        let is_narrow = |ty| self.warps.type_bits(ty) == Some(32);
+        let is_narrow = |ty| self.lanes.type_bits(ty) == Some(32);
         while let Some(outer) = value.parent() {
+            let cast = types::cast(self.lanes.file, outer).map(|(ty, _)| ty);
             match outer.expr() {
-                Expr::Cast { ty, .. } if is_narrow(ty) => {
-                    return self.note(MaskFaultKind::Cast, ty, operation);
+                _ if let Some(ty) = cast => {
+                    if is_narrow(ty) {
+                        return self.note(MaskFaultKind::Cast, ty, operation);
+                    }
                 }
-                Expr::Parentheses(_) | Expr::Cast { .. } | Expr::Unary { operator: "~", .. } => {}
+                Expr::Parentheses(_) | Expr::Unary { operator: "~", .. } => {}
                 Expr::Binary { operator: "&", left, right } => {
                     let other = if left == value { right } else { left };
                     let is_explicit_half = other.peeled().as_integer().is_some();
@@ -160,7 +163,7 @@ impl<'p> Search<'_, 'p> {
                     let other = if left == value { right } else { left };
                     let is_kept =
                         |name: Token<'p>| name.variable().is_some_and(|v| is_narrow(v.ty()));
-                    if self.warps.is_low_half(other) && !value.as_name().is_some_and(is_kept) {
+                    if self.lanes.is_low_half(other) && !value.as_name().is_some_and(is_kept) {
                         self.note(MaskFaultKind::Compared, other.tokens(), operation);
                     }
                     return;
@@ -172,7 +175,7 @@ impl<'p> Search<'_, 'p> {
                 Expr::Call(call) => {
                     let name =
                         call.name().filter(|name| lanes::wide_bit_function(name.text()).is_some());
-                    if let Some(name) = name.filter(|&name| self.warps.callees(name).is_empty()) {
+                    if let Some(name) = name.filter(|&name| self.lanes.callees(name).is_empty()) {
                         self.note(MaskFaultKind::BitFunction, name.through(name), operation);
                     } else if self.is_narrowed_by_callee(value) {
                         self.note(MaskFaultKind::Escaped, value.tokens(), operation);
@@ -186,7 +189,9 @@ impl<'p> Search<'_, 'p> {
         let clause = value.clause();
         match (clause.role(), clause.variable()) {
             (Role::Initializer, Some(variable)) => self.kept(variable, operation),
-            (Role::Result, _) if is_narrow(clause.item().specifiers()) && !is_in_lambda(value) => {
+            (Role::Result, _)
+                if self.lanes.result_bits(clause.item()) == Some(32) && !is_in_lambda(value) =>
+            {
                 self.note(MaskFaultKind::Escaped, value.tokens(), operation);
             }
             _ => {}
@@ -196,43 +201,37 @@ impl<'p> Search<'_, 'p> {
     /// Whether it goes to a parameter of 32 bits, other than a wrapper's mask, which is judged there.
     fn is_narrowed_by_callee(&self, value: Node<'p>) -> bool {
         let Some((call, position)) = value.as_argument() else { return false };
-        let callees = call.name().map(|name| self.warps.callees(name)).unwrap_or_default();
+        let callees = call.name().map(|name| self.lanes.callees(name)).unwrap_or_default();
         let narrows = |callee: &Item<'p>| {
             let parameter = callee.parameter(position);
-            parameter.is_some_and(|parameter| self.warps.type_bits(parameter.ty()) == Some(32))
-                && self.warps.summary(*callee).operations.is_empty()
+            parameter.is_some_and(|parameter| self.lanes.type_bits(parameter.ty()) == Some(32))
+                && self.lanes.operations(*callee).is_empty()
         };
         let is_kept = value
             .as_name()
             .and_then(Token::variable)
-            .is_some_and(|v| self.warps.type_bits(v.ty()) == Some(32));
+            .is_some_and(|v| self.lanes.type_bits(v.ty()) == Some(32));
         !is_kept && !callees.is_empty() && callees.iter().all(narrows)
     }
 
     /// `1u << lane` for a lane of the hardware's, whatever becomes of the result.
     fn shifts_by_native_lane(&mut self, item: Item<'p>, native: Token<'p>) {
-        let warps = self.warps;
-        let is_native = |lane: Node<'p>| {
-            let value =
-                lane.peeled().as_name().and_then(Token::variable).and_then(Variable::only_value);
-            let mut words = value.unwrap_or(lane).tokens().iter();
-            warps.meaning(lane) == Some(Meaning::Lane)
-                && words.any(|word| word.is("__lane_id") || warps.follows_wave(word))
-        };
+        let lanes = self.lanes;
+        let is_native = |lane| matches!(lanes.value(lane).shape, Shape::Lane(size) if size.lanes_when_wide() == 64);
         let operators = item
             .tokens()
             .iter()
             .filter(|t| t.is("<<") && t.previous().is_some_and(|one| one.text().starts_with('1')));
-        for shift in operators.filter(|&t| warps.file.presence(t).on_amd()).filter_map(Token::node)
+        for shift in operators.filter(|&t| lanes.file.presence(t).on_amd()).filter_map(Token::node)
         {
             if let Expr::Binary { left, right, .. } = shift.expr()
-                && warps.value_bits(left) == Some(32)
+                && lanes.value_bits(left) == Some(32)
                 && is_native(right)
                 && !self.faults.iter().any(|fault| fault.at.span() == shift.span())
             {
                 self.note(MaskFaultKind::Shifted, shift.tokens(), native);
                 let variable =
-                    shift.clause().variable().filter(|v| warps.type_bits(v.ty()) == Some(32));
+                    shift.clause().variable().filter(|v| lanes.type_bits(v.ty()) == Some(32));
                 variable
                     .into_iter()
                     .for_each(|v| self.note(MaskFaultKind::Kept(v), declaration(v), native));
@@ -241,21 +240,11 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn assigned(&mut self, target: Node<'p>, operation: Token<'p>) {
-        let mut base = target;
-        while let Expr::Index { object: inner, .. }
-        | Expr::Unary { operand: inner, .. }
-        | Expr::Parentheses(inner) = base.expr()
-        {
-            base = inner;
-        }
-        if matches!(base.expr(), Expr::Member { .. }) && self.warps.value_bits(base) == Some(32) {
-            return self.note(MaskFaultKind::Escaped, target.tokens(), operation);
-        }
-        match base.as_name().and_then(Token::variable) {
-            Some(variable) if base == target && variable.kind() == VariableKind::Local => {
+        match target.as_name().and_then(Token::variable) {
+            Some(variable) if variable.kind() == VariableKind::Local => {
                 self.kept(variable, operation)
             }
-            Some(variable) if self.warps.type_bits(variable.ty()) == Some(32) => {
+            _ if self.lanes.value_bits(target) == Some(32) => {
                 self.note(MaskFaultKind::Escaped, target.tokens(), operation);
             }
             _ => {}
@@ -267,7 +256,7 @@ impl<'p> Search<'_, 'p> {
         if self.followed.len() >= MOST_VARIABLES || !self.followed.insert(variable) {
             return;
         }
-        let is_narrow = self.warps.type_bits(variable.ty()) == Some(32);
+        let is_narrow = self.lanes.type_bits(variable.ty()) == Some(32);
         if is_narrow {
             self.note(MaskFaultKind::Kept(variable), declaration(variable), operation);
         } else if variable.ty().has("bool") {
@@ -295,13 +284,12 @@ impl<'p> Search<'_, 'p> {
 
     fn narrow_shifts(&mut self, value: Node<'p>, operation: Token<'p>, steps: u32) {
         let Some(steps) = steps.checked_sub(1) else { return };
-        let warps = self.warps;
+        let lanes = self.lanes;
         match value.peeled().expr() {
             Expr::Binary { operator: "<<" | ">>", left, right } => {
-                let by_lane = |node| {
-                    matches!(warps.meaning(node), Some(Meaning::Lane | Meaning::ThreadIndex))
-                };
-                if warps.value_bits(left) == Some(32) && by_lane(right) {
+                // Beside a mask, a shift by anything but a constant picks a lane.
+                let by_lane = |node| lanes.value(node).number.is_none();
+                if lanes.value_bits(left) == Some(32) && by_lane(right) {
                     self.note(MaskFaultKind::Shifted, value.peeled().tokens(), operation);
                 }
             }
@@ -315,7 +303,7 @@ impl<'p> Search<'_, 'p> {
                 if let Some(value) = variable.only_value() {
                     self.narrow_shifts(value, operation, steps);
                 }
-                if self.faults.len() > before && warps.type_bits(variable.ty()) == Some(32) {
+                if self.faults.len() > before && lanes.type_bits(variable.ty()) == Some(32) {
                     self.note(MaskFaultKind::Kept(variable), declaration(variable), operation);
                 }
             }

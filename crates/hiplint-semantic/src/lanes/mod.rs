@@ -1,123 +1,191 @@
 //! What code does with the lanes of a warp, and where it assumes their number.
 //!
+//! No name that an author chose counts. A value is a width, a lane, a warp or none by where it
+//! comes from and what it meets.
+//!
 //! | Module | Answers |
 //! |---|---|
-//! | `widths` | Which names follow the hardware's width, and which fix it at 32 or 64? |
-//! | `operations` | What does a function do across lanes, itself and through what it calls? |
-//! | `meaning` | Is this value a thread index, a lane, a warp's number or a count of them? |
-//! | `assumptions` | Which numbers stand for the warp size? |
-//! | `verdicts` | Which of those are wrong, given what else the code does? |
-//! | `masks` | Where does a lane mask have too few bits? |
-//! | `splits` | Which branches part the lanes of one wave? |
-//! | `waits` | Where do lanes of one wave wait for each other? |
+//! | `value` | What can a value be? |
+//! | `reader` | What is each value of a function, and what does it meet? |
+//! | `summary` | What does a function do across lanes, itself and through what it calls? |
+//! | `verdicts` | Which of its assumptions are wrong, given that? |
+//! | `widths` | Which names follow the hardware's width? |
+//! | `operations`, `masks` | Which lane masks does it pass and get, and where do they have too few bits? |
+//! | `splits`, `waits` | Which branches part a wave, and where do its lanes wait for each other? |
 
-mod assumptions;
 mod bits;
-mod contexts;
 mod masks;
-mod meaning;
-mod naming;
+mod meetings;
+mod memo;
 mod operations;
-mod purposes;
+mod reader;
 mod relevance;
 mod splits;
 mod summary;
 pub mod support;
+mod value;
 mod verdicts;
 mod waits;
 mod widths;
 
-use std::cell::{OnceCell, RefCell};
-use std::hash::Hash;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use hiplint_project::{Builds, File, Route};
-use hiplint_syntax::{Item, ItemKind, Located, Node, Token, TokenKind, Variable};
+use hiplint_project::{Builds, Definitions, File};
+use hiplint_syntax::{Item, ItemKind, Located, Node, Token, TokenKind, limits, literal};
 use rustc_hash::FxHashMap;
 
-pub use self::assumptions::{Assumption, Form, Purpose};
-pub use self::contexts::{ConstantContext, constant_context, constant_use};
 pub use self::masks::{MaskFault, MaskFaultKind};
-pub use self::meaning::Meaning;
-pub use self::operations::{Argument, Extent, Operation};
-pub use self::summary::{Evidence, Summary};
-pub use self::verdicts::{ConstantFault, WidthFault};
+use self::memo::Memo;
+pub use self::operations::{Argument, Operation};
+use self::relevance::Relevance;
+use self::summary::Context;
+pub use self::summary::{Assumption, Bond, Evidence, Fault, Purpose, Summary};
+pub use self::value::{Fixed, Form, Literal, Shape, Size, Value};
 pub use self::waits::{Wait, WaitKind};
-pub use self::widths::{FixedWidth, NativeWidth, WidthUse};
-use crate::sides::Side;
-use crate::{sides, symbols};
+pub use self::widths::{NativeWidth, WidthUse};
+use crate::sides::{self, Side};
+use crate::symbols;
 
-/// The warp facts as one file sees them. They can be asked about items in other files too.
-pub struct Warps<'p> {
+/// The lane analysis as one file sees the code. It can be asked about items in other files too.
+pub struct Lanes<'p> {
     pub file: File<'p>,
-    relevance: OnceCell<relevance::Relevance>,
+    /// `None` reads every item, which gives the same results at a greater cost.
+    relevance: Option<OnceCell<Relevance>>,
     widths: OnceCell<widths::Table<'p>>,
-    file_evidence: OnceCell<Option<Token<'p>>>,
-    summaries: Memo<Item<'p>, Rc<Summary<'p>>>,
-    /// The summary of all that has nothing to do with lanes.
-    idle: Rc<Summary<'p>>,
-    callees: Memo<operations::CalleeKey<'p>, Rc<[Item<'p>]>>,
-    meanings: Memo<Variable<'p>, Option<Meaning>>,
-    assumptions: Memo<Item<'p>, Rc<[Assumption<'p>]>>,
+    /// Whether the file sees any item that is spelt so.
+    is_declared: RefCell<FxHashMap<(File<'p>, &'p str), bool>>,
+    summaries: Memo<(Item<'p>, Context<'p>), Rc<Summary<'p>>>,
+    contexts: RefCell<FxHashMap<Item<'p>, usize>>,
+    operations: Memo<Item<'p>, Rc<[Operation<'p>]>>,
     mask_faults: Memo<Item<'p>, Rc<[MaskFault<'p>]>>,
+    nesting: Cell<u32>,
 }
 
-impl<'p> Warps<'p> {
+impl<'p> Lanes<'p> {
     pub fn new(file: File<'p>) -> Self {
+        Self { relevance: Some(OnceCell::new()), ..Self::unfiltered(file) }
+    }
+
+    /// One that skips no function, to test the filter against.
+    pub fn unfiltered(file: File<'p>) -> Self {
         Self {
             file,
-            relevance: OnceCell::new(),
+            relevance: None,
             widths: OnceCell::new(),
-            file_evidence: OnceCell::new(),
+            is_declared: RefCell::default(),
             summaries: Memo::default(),
-            idle: Rc::default(),
-            callees: Memo::default(),
-            meanings: Memo::default(),
-            assumptions: Memo::default(),
+            contexts: RefCell::default(),
+            operations: Memo::default(),
             mask_faults: Memo::default(),
+            nesting: Cell::default(),
         }
     }
 
-    /// The file's functions, macros and constants, or none if nothing that it sees has to do with lanes.
-    pub fn bodies(&self) -> impl Iterator<Item = Item<'p>> + use<'p> {
-        let items = self.sees_lanes().then(|| self.file.syntax().items()).into_iter().flatten();
-        items.filter(|&item| {
-            matches!(item.kind(), ItemKind::Function | ItemKind::Macro)
-                || widths::is_constant_like(item)
+    fn relevance(&self) -> Option<&Relevance> {
+        Some(self.relevance.as_ref()?.get_or_init(|| Relevance::of(self.file)))
+    }
+
+    /// Whether an item holds code that may have to do with lanes.
+    pub fn is_lane_code(&self, item: Item<'p>) -> bool {
+        matches!(item.kind(), ItemKind::Function | ItemKind::Macro | ItemKind::Other)
+            && self.may_use_lanes(item)
+    }
+
+    /// The items of a header whose faults only show in the code that uses them.
+    pub fn exports(&self) -> Vec<Item<'p>> {
+        let is_telling = |word: Token<'p>| {
+            let number = literal::integer(word.text()).filter(|_| word.kind() == TokenKind::Number);
+            number
+                .is_some_and(|it| matches!(it.value, 5 | 6 | 16 | 31 | 32 | 63 | 64 | 0xffff_ffff))
+                || word.is("~")
+        };
+        let is_export = |item: &Item<'p>| {
+            let Some(value) = item.value().filter(|value| value.len() <= limits::HELPER_TOKENS)
+            else {
+                return false;
+            };
+            let is_constant = widths::is_constant_like(*item) && item.parameter_list().is_none();
+            let is_helper = || self.may_use_lanes(*item) || value.has("threadIdx");
+            let gives_width =
+                || value.iter().any(|word| word.is_identifier() && self.follows_wave(word));
+            (value.iter().any(is_telling) && (is_constant || is_helper()))
+                || (is_constant && gives_width())
+        };
+        let items = self.file.syntax().items().filter(is_export);
+        items.filter(|&item| self.file.presence(item).on_amd()).collect()
+    }
+
+    pub fn may_use_lanes(&self, item: Item<'p>) -> bool {
+        self.file.of(item) != self.file || self.relevance().is_none_or(|it| it.holds(item))
+    }
+
+    fn sees_lanes(&self) -> bool {
+        self.relevance().is_none_or(|it| !it.is_empty())
+    }
+
+    fn may_lead_to_lanes(&self, name: Token<'p>) -> bool {
+        self.relevance().is_none_or(|it| it.leads_to_lanes(name.text()))
+    }
+
+    /// What a function, a macro or a constant does, whoever calls it.
+    pub fn summary(&self, item: Item<'p>) -> Rc<Summary<'p>> {
+        self.summary_in(item, Context::default())
+    }
+
+    fn summary_in(&self, item: Item<'p>, context: Context<'p>) -> Rc<Summary<'p>> {
+        let key = (item, context);
+        if key.1 != Context::default() && !self.summaries.has(&key) {
+            let is_short = item.value().is_some_and(|body| body.len() <= limits::HELPER_TOKENS);
+            let mut contexts = self.contexts.borrow_mut();
+            let count = contexts.entry(item).or_default();
+            *count += 1;
+            if *count > limits::LANE_CONTEXTS * if is_short { limits::LANE_CONTEXTS } else { 1 } {
+                drop(contexts);
+                return self.summary(item);
+            }
+        }
+        self.summaries.get(&key, || Rc::new(reader::read(self, item, &key.1)))
+    }
+
+    /// What an expression is, whoever calls its function.
+    pub fn value(&self, node: Node<'p>) -> Value<'p> {
+        self.summary(node.clause().item()).values.get(&node).copied().unwrap_or_default()
+    }
+
+    /// Bounds how deep expressions go, through all the calls between them.
+    fn nested<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.nesting.get();
+        (depth < limits::LANE_NESTING).then(|| {
+            self.nesting.set(depth + 1);
+            let result = work();
+            self.nesting.set(depth);
+            result
         })
     }
 
-    /// For a header, the nearest code elsewhere that uses one of its constants which `is_suspect`.
-    /// A fault in that use stands in the header, so checking the header alone has to find it.
-    pub fn users_elsewhere(
-        &self,
-        is_suspect: impl Fn(Item<'p>, Node<'p>) -> bool,
-    ) -> Vec<Item<'p>> {
-        const MAX_CONSTANTS: usize = 16;
-        const MAX_USES: usize = 8;
-        let file = self.file;
-        let items = (file.is_header() && self.sees_lanes()).then(|| file.syntax().items());
-        let is_number = |item: &Item<'p>| {
-            item.parameter_list().is_none()
-                && widths::is_constant_like(*item)
-                && item.value().is_some_and(|value| {
-                    value.len() <= 6 && value.iter().any(|t| t.kind() == TokenKind::Number)
-                })
+    /// The project's items that a name may refer to on AMD.
+    fn definitions(&self, name: Token<'p>) -> Definitions<'p> {
+        let home = self.file.of(name);
+        let is_declared =
+            *self.is_declared.borrow_mut().entry((home, name.text())).or_insert_with(|| {
+                !self.file.definitions(name.text()).is_empty()
+                    || (home != self.file && !home.definitions(name.text()).is_empty())
+            });
+        let mut found =
+            if is_declared { symbols::resolve(self.file, name) } else { Definitions::new() };
+        found.retain(|it| it.presence.on_amd() && !self.file.of(it.item).is_support_header());
+        found
+    }
+
+    /// The functions, macros and type aliases among those.
+    pub fn callees(&self, name: Token<'p>) -> Vec<Item<'p>> {
+        let items = self.definitions(name).into_iter().map(|definition| definition.item);
+        let has_code = |item: &Item<'p>| {
+            matches!(item.kind(), ItemKind::Function | ItemKind::Macro | ItemKind::Alias)
         };
-        let constants = items.into_iter().flatten().filter(is_number);
-        let suspects = constants.filter(|&item| {
-            item.value_node().is_some_and(|value| is_suspect(item, value))
-                && file.presence(item).on_amd()
-        });
-        let is_elsewhere = |&token: &Token<'p>| {
-            file.of(token) != file && file.of(token).route() != Route::NvidiaOnly
-        };
-        let uses = suspects
-            .take(MAX_CONSTANTS)
-            .flat_map(|item| symbols::references(file, item).filter(is_elsewhere).take(MAX_USES));
-        let mut users: Vec<Item<'p>> = uses.filter_map(Token::item).collect();
-        users.dedup();
-        users
+        let callees: Vec<Item<'p>> = items.filter(has_code).collect();
+        if callees.len() > limits::LANE_OVERLOADS { Vec::new() } else { callees }
     }
 
     /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.
@@ -129,38 +197,5 @@ impl<'p> Warps<'p> {
     /// The AMD builds that may compile a handle.
     pub fn amd_builds(&self, handle: impl Located<'p>) -> Builds {
         self.file.presence(handle).may & Builds::AMD
-    }
-}
-
-/// Answers that are worked out once.
-struct Memo<K, V> {
-    known: RefCell<FxHashMap<K, V>>,
-    depth: std::cell::Cell<u32>,
-}
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self { known: RefCell::default(), depth: 0.into() }
-    }
-}
-
-impl<K: Copy + Eq + Hash, V: Clone + Default> Memo<K, V> {
-    /// How many answers may wait on each other: calls within calls, or variables set by variables.
-    const MAX_DEPTH: u32 = 32;
-
-    /// A question that leads back to itself, or too far down, gets the default answer.
-    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.known.borrow().get(&key) {
-            return known.clone();
-        }
-        if self.depth.get() >= Self::MAX_DEPTH {
-            return V::default();
-        }
-        self.known.borrow_mut().insert(key, V::default());
-        self.depth.update(|depth| depth + 1);
-        let value = work();
-        self.depth.update(|depth| depth - 1);
-        self.known.borrow_mut().insert(key, value.clone());
-        value
     }
 }

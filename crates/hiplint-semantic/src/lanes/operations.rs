@@ -1,39 +1,35 @@
-//! Cross-lane operations, seen through the project's wrappers of them.
+//! The vendors' cross-lane operations, and the masks that reach them through the project's wrappers.
 
 use std::rc::Rc;
 
 use hiplint_mappings::lanes::{self, Kind};
-use hiplint_project::Builds;
-use hiplint_syntax::{
-    Call, Expr, Item, ItemKind, Located, Node, Role, SourceFile, StatementKind, Token, VariableKind,
-};
+use hiplint_syntax::{Call, Expr, Item, ItemKind, Node, Role, Token, VariableKind, limits};
 
-use super::Warps;
-use crate::{constants, symbols};
-
-/// A name with more definitions than this is too common to tell which one is called.
-const MAX_OVERLOADS: usize = 16;
-const MAX_METHODS: usize = 4;
+use super::Lanes;
+use crate::expansion;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Operation<'p> {
     pub kind: Kind,
-    /// What the function calls: the vendor's name or a wrapper's.
+    /// The function's call: of the vendor's name or of a wrapper's.
+    pub call: Call<'p>,
     pub name: Token<'p>,
     /// The vendor's name, which may stand in a wrapper.
-    pub builtin: Token<'p>,
+    pub builtin: &'static str,
     /// `Absent` too where it does not reach the vendor's function on AMD.
     pub mask: Argument<'p>,
-    pub operand: Argument<'p>,
-    pub width: Argument<'p>,
     /// The call's value is the operation's.
     pub is_result: bool,
 }
 
 impl Operation<'_> {
     pub(super) fn is_any(self) -> bool {
-        self.builtin.text().starts_with("__any")
+        is_any(self.builtin)
     }
+}
+
+pub(super) fn is_any(builtin: &str) -> bool {
+    builtin.starts_with("__any")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,65 +100,46 @@ impl<'p> Argument<'p> {
     }
 }
 
-/// How far an operation reaches on a GPU with 64 lanes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
-    /// It is told to stay within 32 lanes or fewer.
-    Pinned,
-    /// It takes the hardware's width, but its distances decide which lanes meet.
-    Unpinned,
-    /// All 64 lanes meet.
-    Wave,
-}
-
-/// The file that a name stands in, the name, and whether it is a member's.
-pub(super) type CalleeKey<'p> = (*const SourceFile, &'p str, bool);
-
-impl<'p> Warps<'p> {
-    /// The functions, macros and type aliases that a name may refer to on AMD.
-    pub fn callees(&self, name: Token<'p>) -> Rc<[Item<'p>]> {
-        self.callees.get((name.source(), name.text(), name.is_member()), || {
-            let mut definitions = symbols::resolve(self.file, name);
-            definitions.retain(|definition| {
-                let has_code = matches!(
-                    definition.item.kind(),
-                    ItemKind::Function | ItemKind::Macro | ItemKind::Alias
-                );
-                has_code
-                    && definition.presence.on_amd()
-                    && !self.file.of(definition.item).is_support_header()
-            });
-            let limit = if name.is_member() { MAX_METHODS } else { MAX_OVERLOADS };
-            let is_clear = definitions.len() <= limit;
-            definitions.iter().filter(|_| is_clear).map(|definition| definition.item).collect()
-        })
-    }
-
-    /// The vendor's operation that a name calls on AMD, directly or by `#define ALIAS __shfl`.
-    pub(super) fn builtin_operation(&self, name: Token<'p>) -> Option<Operation<'p>> {
-        let callees = self.callees(name);
-        let alias = callees
-            .iter()
-            .filter(|item| item.kind() == ItemKind::Macro && item.parameter_list().is_none());
-        let builtin = alias.filter_map(|item| item.value()?.single()).next().unwrap_or(name);
-        let shape = lanes::operation(builtin.text())?;
-        // An overload that calls the vendor's function only adds a type.
-        let replaces = |item: &Item<'p>| {
-            let calls_namesake = item.value().is_some_and(|body| body.has(name.text()));
-            builtin == name
-                && (item.kind() == ItemKind::Macro || !calls_namesake)
-                && Some(*item) != name.item()
-        };
-        let is_shim = |item: &Item<'p>| {
-            replaces(item) && (item.kind() == ItemKind::Macro || self.is_general(*item))
-        };
-        if name.is_member() || callees.iter().any(is_shim) {
+impl<'p> Lanes<'p> {
+    /// The vendor's operation that a call is on AMD: directly, or by `#define ALIAS __shfl`.
+    pub(super) fn builtin_called(&self, call: Call<'p>) -> Option<lanes::Operation> {
+        let Some(name) = call.name() else { return self.pasted_builtin(call.callee()?) };
+        if !self.may_lead_to_lanes(name) {
             return None;
         }
-        let call = name.call()?;
-        let [mask, operand, width] =
-            [shape.mask, shape.operand, shape.width].map(|at| Argument::of(call, at));
-        Some(Operation { kind: shape.kind, name, builtin, mask, operand, width, is_result: true })
+        if name.is_member() {
+            return is_coalesced_ballot(call, name).then(|| lanes::operation("__ballot"))?;
+        }
+        let callees = self.callees(name);
+        if let Some(space) = name.qualifier().filter(|_| callees.is_empty())
+            && let Some(operation) = lanes::library_operation(space.text(), name.text())
+        {
+            return Some(operation);
+        }
+        let mut aliases = callees
+            .iter()
+            .filter(|item| item.kind() == ItemKind::Macro && item.parameter_list().is_none());
+        let builtin = aliases.find_map(|item| item.value()?.single()).unwrap_or(name);
+        let operation = lanes::operation(builtin.text())?;
+        // An overload that calls the vendor's function only adds a type.
+        let is_shim = |item: &Item<'p>| {
+            let calls_namesake = item.value().is_some_and(|body| body.has(name.text()));
+            builtin == name
+                && Some(*item) != name.item()
+                && (item.kind() == ItemKind::Macro || (!calls_namesake && self.is_general(*item)))
+        };
+        (!callees.iter().any(is_shim)).then_some(operation)
+    }
+
+    /// The operation that `##` makes of a callee. The shuffles that one macro makes take alike arguments.
+    fn pasted_builtin(&self, callee: Node<'p>) -> Option<lanes::Operation> {
+        let first = callee.first_token();
+        let is_start =
+            first.precedes("##") && lanes::names().any(|name| name.starts_with(first.text()));
+        let made =
+            is_start.then(|| expansion::names_pasted_by(self.file, callee.clause().item()))?;
+        let own = made.filter(|name| name.pieces().next() == Some(first));
+        own.filter_map(|name| lanes::operation(name.text())).min_by_key(|operation| operation.name)
     }
 
     /// Whether a function with a vendor's name stands in for it, and is no overload for one type.
@@ -173,61 +150,55 @@ impl<'p> Warps<'p> {
             || !function.name().is_some_and(|n| n.text().starts_with("__"))
     }
 
-    /// A library's class template such as `cub::WarpReduce<int>`, or a coalesced group's ballot.
-    pub(super) fn library_operation(&self, name: Token<'p>) -> Option<Operation<'p>> {
-        let plain = |kind, width, is_result| {
-            let (mask, operand) = (Argument::Absent, Argument::Absent);
-            Operation { kind, name, builtin: name, mask, operand, width, is_result }
-        };
-        if name.is("ballot") && name.is_member() {
-            let group = name.call()?.receiver()?;
-            let variable = group.as_name().and_then(Token::variable);
-            let made_by = variable
-                .and_then(|v| v.initializer())
-                .map_or(group.tokens(), |clause| clause.tokens());
-            let is_coalesced = made_by.has("coalesced_threads")
-                || variable.is_some_and(|v| v.ty().has("coalesced_group"));
-            return is_coalesced.then(|| plain(Kind::Ballot, Argument::Absent, true));
-        }
-        let position = lanes::collective_width_argument(name.text())?;
-        let is_cubs = name.qualifier().is_some_and(|space| space.text().ends_with("cub"));
-        let arguments = name
-            .template_arguments()
-            .filter(|_| is_cubs || symbols::resolve(self.file, name).is_empty())?;
-        let width = match arguments.arguments().get(position) {
-            Some(tokens) => {
-                let node = tokens.first()?.node()?;
-                let within =
-                    node.ancestors().take_while(|outer| tokens.span().covers(outer.span()));
-                Argument::Given(within.last().unwrap_or(node))
+    /// An item's own operations, and those of the wrappers whose mask or result it deals with.
+    pub fn operations(&self, item: Item<'p>) -> Rc<[Operation<'p>]> {
+        self.operations.get(&item, || {
+            let words = item.value().into_iter().flat_map(|body| body.iter());
+            let names = words.filter(|&word| {
+                word.is_identifier() && (self.may_lead_to_lanes(word) || word.precedes("##"))
+            });
+            let mut operations = Vec::new();
+            for name in names.filter(|&name| self.file.presence(name).on_amd()) {
+                let pasted = || {
+                    name.node()?
+                        .parent()?
+                        .as_call()
+                        .filter(|it| it.name().is_none() && it.node().first_token() == name)
+                };
+                let Some(call) = name.call().or_else(pasted).filter(|_| name.variable().is_none())
+                else {
+                    continue;
+                };
+                if let Some(lanes::Operation { name: builtin, kind, mask, .. }) =
+                    self.builtin_called(call)
+                {
+                    let mask = Argument::of(call, mask);
+                    operations.push(Operation { kind, call, name, builtin, mask, is_result: true });
+                    continue;
+                }
+                for callee in self.callees(name).into_iter().filter(|&callee| callee != item) {
+                    let all = self.operations(callee);
+                    let forwarded = all.iter().filter_map(|&inner| {
+                        let is_result = self.is_returned(inner, callee);
+                        let is_open =
+                            inner.mask.is_open(callee) || (is_result && gives_bits(inner));
+                        let mask = inner.mask.bound(callee, call);
+                        is_open.then_some(Operation { call, name, mask, is_result, ..inner })
+                    });
+                    operations.extend(forwarded.take(limits::FORWARDED_OPERATIONS));
+                }
             }
-            None => Argument::Absent,
-        };
-        Some(plain(Kind::Collective, width, false))
-    }
-
-    /// An operation of `callee`, as the call at `name` performs it.
-    pub(super) fn forwarded(
-        &self,
-        inner: Operation<'p>,
-        callee: Item<'p>,
-        name: Token<'p>,
-    ) -> Option<Operation<'p>> {
-        let call = name.call()?;
-        let [mask, operand, width] =
-            [inner.mask, inner.operand, inner.width].map(|a| a.bound(callee, call));
-        Some(Operation {
-            name,
-            mask,
-            operand,
-            width,
-            is_result: self.is_returned(inner, callee),
-            ..inner
+            operations.into()
         })
     }
 
+    /// The operation whose value a wrapper gives as its own.
+    pub(super) fn returned_operation(&self, wrapper: Item<'p>) -> Option<Operation<'p>> {
+        self.operations(wrapper).iter().copied().find(|&it| self.is_returned(it, wrapper))
+    }
+
     /// Whether `item` gives the operation's value, whole, as its own.
-    pub(super) fn is_returned(&self, operation: Operation<'p>, item: Item<'p>) -> bool {
+    fn is_returned(&self, operation: Operation<'p>, item: Item<'p>) -> bool {
         let returns =
             |node: Node<'p>| node.parent().is_none() && node.clause().role() == Role::Result;
         let through_variable = |node: Node<'p>| {
@@ -237,66 +208,26 @@ impl<'p> Warps<'p> {
                     && self.type_bits(variable.ty()) != Some(32),
             )
         };
-        let value = operation.name.call().map(|call| outside_parentheses(call.node()));
+        let value = outside_parentheses(operation.call.node());
         operation.is_result
-            && value.is_some_and(|node| returns(node) || through_variable(node) == Some(true))
-            && (operation.kind == Kind::LaneId
-                || operation.is_any()
-                || self.type_bits(item.specifiers()) != Some(32))
+            && (returns(value) || through_variable(value) == Some(true))
+            && (operation.is_any() || self.result_bits(item) != Some(32))
     }
+}
 
-    /// `None` for one that brings no lanes together by itself.
-    pub fn extent(&self, operation: &Operation<'p>) -> Option<Extent> {
-        match operation.kind {
-            Kind::LaneMask | Kind::LaneId => return None,
-            // The bits of a chosen mask stand for the hardware's lanes.
-            Kind::Barrier => {
-                return operation
-                    .mask
-                    .node()
-                    .filter(|&mask| self.is_chosen(mask))
-                    .map(|_| Extent::Wave);
-            }
-            _ => {}
-        }
-        let is_pinned = match operation.width {
-            Argument::Absent => operation.kind == Kind::Ballot && selects_part(operation.name),
-            Argument::Variadic(_) => false,
-            Argument::Given(width) => !self.is_whole_wave(width),
-        };
-        Some(match operation.kind {
-            _ if is_pinned => Extent::Pinned,
-            Kind::ShuffleBy => Extent::Unpinned,
-            _ if only_prolongs_loop(operation) => Extent::Unpinned,
-            _ => Extent::Wave,
-        })
-    }
+fn gives_bits(operation: Operation<'_>) -> bool {
+    matches!(operation.kind, Kind::Ballot | Kind::LaneMask) || operation.is_any()
+}
 
-    fn is_chosen(&self, mask: Node<'p>) -> bool {
-        let variable = mask.peeled().as_name().and_then(Token::variable);
-        let value = variable.and_then(|variable| variable.initializer()?.root());
-        value.unwrap_or(mask).tokens().has("<<")
-    }
-
-    /// Whether a width argument may be the hardware's, or 64.
-    fn is_whole_wave(&self, width: Node<'p>) -> bool {
-        let mut node = width.peeled();
-        for _ in 0..4 {
-            let Some(variable) = node.as_name().and_then(Token::variable) else { break };
-            if variable.is_reassigned() {
-                return true;
-            }
-            let Some(value) = variable.initializer().and_then(|clause| clause.root()) else {
-                break;
-            };
-            node = value.peeled();
-        }
-        let wide = Builds::all(self.file.settings()).with_lanes(64).iter().next();
-        match wide.and_then(|build| constants::constant(self.file, node, build)) {
-            Some(lanes) => lanes == 64,
-            None => node.tokens().iter().any(|token| self.follows_wave(token)),
-        }
-    }
+/// Whether it is the ballot of a group that `coalesced_threads` made, which spans the wave.
+fn is_coalesced_ballot<'p>(call: Call<'p>, name: Token<'p>) -> bool {
+    call.receiver().filter(|_| name.is("ballot")).is_some_and(|group| {
+        let variable = group.as_name().and_then(Token::variable);
+        let made_by =
+            variable.and_then(|it| it.initializer()).map_or(group.tokens(), |it| it.tokens());
+        made_by.has("coalesced_threads")
+            || variable.is_some_and(|it| it.ty().has("coalesced_group"))
+    })
 }
 
 fn outside_parentheses(node: Node<'_>) -> Node<'_> {
@@ -328,17 +259,4 @@ pub(super) fn is_shifted_to_part(mask: Node<'_>) -> bool {
     });
     matches!(shift.expr(), Expr::Binary { operator: ">>", left, .. } if left.span().covers(mask.span()))
         && !tests_one_bit
-}
-
-/// `while (__any(i < end))`: the body already copes with lanes that are done, so more of them
-/// change nothing.
-fn only_prolongs_loop(operation: &Operation<'_>) -> bool {
-    let is_loop_test = |call: Call<'_>| {
-        let clause = call.node().clause();
-        let kind = clause.statement().map(|statement| statement.kind());
-        call.node().wrapped().parent().is_none()
-            && clause.role() == Role::Condition
-            && matches!(kind, Some(StatementKind::For | StatementKind::While))
-    };
-    operation.is_any() && operation.name.call().is_some_and(is_loop_test)
 }

@@ -1,15 +1,16 @@
-//! Which items may have to do with lanes, judged by names alone. Only those are read closely, and
-//! only calls of those are followed.
+//! Which items may have to do with lanes, going by the vendors' names that they lead to. Only those
+//! are read.
 
 use std::sync::OnceLock;
 
 use hiplint_mappings::lanes;
 use hiplint_project::{File, NameHash};
-use hiplint_syntax::{Item, SourceFile, Token};
+use hiplint_syntax::{Item, ItemKind, SourceFile, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
-use super::{Warps, naming};
+use super::{support, widths};
 
+#[derive(Default)]
 pub(super) struct Relevance {
     /// The names of such items in all that the file sees.
     names: FxHashSet<NameHash>,
@@ -17,71 +18,129 @@ pub(super) struct Relevance {
     own: Vec<bool>,
 }
 
-/// For each item, whether it holds a name that `is_seed` accepts, or the name of an item that does.
-fn items_leading_to(syntax: &SourceFile, is_seed: impl Fn(&str) -> bool) -> Vec<bool> {
-    let mut is_marked = vec![false; syntax.items().len()];
-    let mut pending: Vec<&str> = syntax.names().filter(|name| is_seed(name)).collect();
-    let mut seen: FxHashSet<&str> = pending.iter().copied().collect();
-    while let Some(name) = pending.pop() {
+/// What follows from one file's text.
+#[derive(Default)]
+struct Exports {
+    /// The names of its items that lead to lanes within the file.
+    names: OnceLock<Vec<NameHash>>,
+    /// The names that it calls, each with the offset of a token that spells it.
+    calls: OnceLock<Vec<(NameHash, u32)>>,
+}
+
+fn vendors_names<'a>() -> impl Iterator<Item = &'a str> {
+    lanes::names().chain([support::NAMESPACE]).map(|name| -> &'a str { name })
+}
+
+/// Marks each item that holds one of `seeds`, or the name of an item that does. The host code
+/// that launches a kernel is marked only `with_hosts`.
+fn mark<'p>(syntax: &'p SourceFile, mut seeds: Vec<&'p str>, with_hosts: bool) -> Vec<bool> {
+    let mut is_marked = vec![false; if seeds.is_empty() { 0 } else { syntax.items().len() }];
+    let mut seen: FxHashSet<&str> = seeds.iter().copied().collect();
+    while let Some(name) = seeds.pop() {
         for item in syntax.occurrences(name).filter_map(Token::item) {
-            if !std::mem::replace(&mut is_marked[item.index()], true) {
-                pending.extend(item.name().map(Token::text).filter(|name| seen.insert(name)));
+            let is_new = !is_marked[item.index()] && (with_hosts || !launches(item));
+            if is_new {
+                is_marked[item.index()] = true;
+                let name = item.name().map(Token::text).filter(|&name| name != "operator");
+                seeds.extend(name.filter(|name| seen.insert(name)));
             }
         }
     }
     is_marked
 }
 
-fn is_about_lanes(name: &str) -> bool {
-    naming::hints_at_lanes(name) || lanes::operation(name).is_some()
+/// The words from which `##` may make the name of an intrinsic.
+fn pasted_starts(syntax: &SourceFile) -> impl Iterator<Item = &str> {
+    let macros = syntax
+        .items()
+        .filter(|item| item.kind() == ItemKind::Macro && item.parameter_list().is_some());
+    let starts = macros
+        .flat_map(|item| item.tokens().iter())
+        .filter(|word| word.text().starts_with("__") && word.precedes("##"));
+    starts.map(Token::text).filter(|start| lanes::names().any(|name| name.starts_with(start)))
 }
 
-fn marked_names(syntax: &SourceFile, is_marked: &[bool]) -> impl Iterator<Item = NameHash> {
-    let marked = syntax.items().filter(|item| is_marked[item.index()]);
-    marked.filter_map(Item::name).map(|name| NameHash::of(name.text()))
+fn launches(item: Item<'_>) -> bool {
+    item.kind() == ItemKind::Function
+        && (item.tokens().has("<<<")
+            || item.tokens().occurrences("hipLaunchKernelGGL").next().is_some())
 }
 
-#[derive(Default)]
-struct LaneNames(OnceLock<Vec<NameHash>>);
+fn marked_names(syntax: &SourceFile, is_marked: Vec<bool>) -> impl Iterator<Item = NameHash> {
+    let marked = syntax
+        .items()
+        .zip(is_marked)
+        .filter_map(|(item, is_marked)| item.name().filter(|_| is_marked));
+    marked.map(|name| NameHash::of(name.text()))
+}
 
-/// The names of a file's items that lead to lanes within the file.
-fn lane_names(file: File<'_>) -> &[NameHash] {
-    file.text_table::<LaneNames>().0.get_or_init(|| {
-        marked_names(file.syntax(), &items_leading_to(file.syntax(), is_about_lanes)).collect()
+fn exported(file: File<'_>) -> &[NameHash] {
+    file.text_table::<Exports>().names.get_or_init(|| {
+        let syntax = file.syntax();
+        let widths = widths::candidates(file).filter_map(Item::name).map(Token::text);
+        let seeds = widths
+            .chain(pasted_starts(syntax))
+            .chain(vendors_names().filter(|name| syntax.mentions(name)))
+            .collect();
+        marked_names(syntax, mark(syntax, seeds, false)).collect()
     })
 }
 
-impl<'p> Warps<'p> {
-    fn relevance(&self) -> &Relevance {
-        self.relevance.get_or_init(|| {
-            let mut names: FxHashSet<_> =
-                self.file.scope().flat_map(|(file, _)| lane_names(file)).copied().collect();
-            if names.is_empty() {
-                return Relevance { names, own: Vec::new() };
+fn called(file: File<'_>) -> &[(NameHash, u32)] {
+    file.text_table::<Exports>().calls.get_or_init(|| {
+        let mut seen = FxHashSet::default();
+        let opens = file.syntax().tokens_of_kind(TokenKind::Open).filter(|open| open.is("("));
+        let templates =
+            file.syntax().tokens_of_kind(TokenKind::Punctuation).filter(|open| open.is("<"));
+        let names =
+            opens.chain(templates).filter_map(Token::previous).filter(|name| name.is_identifier());
+        let hashed = names.map(|name| (NameHash::of(name.text()), name.span().start));
+        hashed.filter(|&(hash, _)| seen.insert(hash)).collect()
+    })
+}
+
+impl Relevance {
+    pub(super) fn of(file: File<'_>) -> Self {
+        let scope = || file.scope().map(|(file, _)| file);
+        let mut names: FxHashSet<NameHash> = scope().flat_map(exported).copied().collect();
+        let syntax = file.syntax();
+        if names.is_empty() && !vendors_names().any(|name| syntax.mentions(name)) {
+            return Self::default();
+        }
+        // One header's helper may call another's.
+        let mut fresh = names.clone();
+        while !fresh.is_empty() {
+            let mut next = FxHashSet::default();
+            for header in scope().filter(|&header| header != file) {
+                let calls = called(header)
+                    .iter()
+                    .filter(|(name, _)| fresh.contains(name) && !exported(header).contains(name));
+                let seeds =
+                    calls.filter_map(|&(_, at)| header.syntax().token_at(at)).map(Token::text);
+                let is_marked = mark(header.syntax(), seeds.collect(), false);
+                next.extend(
+                    marked_names(header.syntax(), is_marked).filter(|&name| names.insert(name)),
+                );
             }
-            let own = items_leading_to(self.file.syntax(), |name| {
-                names.contains(&NameHash::of(name)) || is_about_lanes(name)
-            });
-            names.extend(marked_names(self.file.syntax(), &own));
-            Relevance { names, own }
-        })
+            fresh = next;
+        }
+        names.extend(vendors_names().map(NameHash::of));
+        let seeds = syntax.names().filter(|name| names.contains(&NameHash::of(name)));
+        let own = mark(syntax, seeds.collect(), true);
+        names.extend(marked_names(syntax, own.clone()));
+        Self { names, own }
     }
 
-    /// Whether anything that the file sees has to do with lanes.
-    pub(super) fn sees_lanes(&self) -> bool {
-        !self.relevance().names.is_empty()
+    pub(super) fn is_empty(&self) -> bool {
+        self.names.is_empty()
     }
 
-    pub(super) fn may_use_lanes(&self, item: Item<'p>) -> bool {
-        self.file.of(item) != self.file || self.relevance().own.get(item.index()) == Some(&true)
+    /// Whether an item of the file itself may have to do with lanes.
+    pub(super) fn holds(&self, item: Item<'_>) -> bool {
+        self.own.get(item.index()) == Some(&true)
     }
 
-    /// Whether a call of this name is worth following.
-    pub(super) fn may_lead_to_lanes(&self, name: Token<'p>) -> bool {
-        let hash = NameHash::of(name.text());
-        let home = self.file.of(name);
-        is_about_lanes(name.text())
-            || self.relevance().names.contains(&hash)
-            || (home != self.file && lane_names(home).contains(&hash))
+    pub(super) fn leads_to_lanes(&self, name: &str) -> bool {
+        self.names.contains(&NameHash::of(name))
     }
 }

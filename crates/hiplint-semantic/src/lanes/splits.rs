@@ -1,9 +1,9 @@
 //! Branches that send the lanes of one wave different ways.
 
 use hiplint_project::Build;
-use hiplint_syntax::{Clause, Expr, Node, Role, Statement, StatementKind, Token};
+use hiplint_syntax::{Clause, Expr, Node, Role, Statement, StatementKind, Token, VariableKind};
 
-use super::{Meaning, Warps};
+use super::{Lanes, Shape};
 use crate::constants;
 
 /// How many variables may stand between a condition and the thread's index.
@@ -47,7 +47,7 @@ pub(super) fn arms(token: Token<'_>) -> impl Iterator<Item = Arm<'_>> {
     })
 }
 
-impl<'p> Warps<'p> {
+impl<'p> Lanes<'p> {
     pub(super) fn split(&self, arm: Arm<'p>) -> Option<Split> {
         self.split_by(arm.condition.root()?, MAX_VARIABLES)
     }
@@ -82,13 +82,13 @@ impl<'p> Warps<'p> {
 
     fn split_at(&self, index: Node<'p>, operator: &str, bound: Node<'p>) -> Option<Split> {
         let (split, per_half) = self.unit(index, MAX_VARIABLES)?;
-        let first_of_rest =
-            match (operator, constants::constant(self.file, bound, Build::AmdHost), per_half) {
-                ("<" | ">=", Some(bound), Some(_)) => bound,
-                ("<=" | ">", Some(bound), Some(_)) => bound.checked_add(1)?,
-                ("<" | ">=", None, _) if self.is_native(bound, MAX_VARIABLES) => return None,
-                _ => return Some(split),
-            };
+        let bound = self.value(bound);
+        let first_of_rest = match (operator, bound.number, per_half) {
+            ("<" | ">=", Some(bound), Some(_)) => bound,
+            ("<=" | ">", Some(bound), Some(_)) => bound.checked_add(1)?,
+            ("<" | ">=", None, _) if bound.follows_width() => return None,
+            _ => return Some(split),
+        };
         match first_of_rest % (2 * per_half?) {
             0 => None,
             rest if rest == per_half? => Some(Split::Halves),
@@ -97,26 +97,28 @@ impl<'p> Warps<'p> {
     }
 
     /// What a value tells apart and, if it counts up through the block, by how much in 32 lanes.
-    fn unit(&self, value: Node<'p>, variables: u32) -> Option<(Split, Option<i64>)> {
-        match (self.meaning(value), value.peeled().expr()) {
-            (Some(Meaning::Lane), _) => Some((Split::Lanes, None)),
-            (Some(Meaning::ThreadIndex), _) => Some((Split::Lanes, Some(32))),
-            (Some(Meaning::WarpNumber), _) => {
-                // A warp group is four warps, so whole waves.
-                let is_group = value.text().to_ascii_lowercase().contains("group");
-                (!is_group && !self.is_native(value, variables)).then_some((Split::Halves, Some(1)))
+    pub(super) fn unit(&self, node: Node<'p>, variables: u32) -> Option<(Split, Option<i64>)> {
+        match (self.value(node).shape, node.peeled().expr()) {
+            (Shape::Lane(_) | Shape::FromLane(_), _) => Some((Split::Lanes, None)),
+            (Shape::Thread { .. }, _) => Some((Split::Lanes, Some(32))),
+            (Shape::Warp { size, .. }, _) => {
+                (size.lanes_when_wide() == 32).then_some((Split::Halves, Some(1)))
             }
             (_, Expr::Binary { operator: "%" | "&", left, right }) => {
                 let (split, per_half) = self.unit(left, variables)?;
-                let is_upper_half = per_half == Some(32)
-                    && constants::constant(self.file, right, Build::AmdHost) == Some(32);
+                let is_upper_half = per_half == Some(32) && self.value(right).number == Some(32);
                 Some((if is_upper_half { Split::Halves } else { split }, None))
             }
-
             (_, Expr::Member { object, field })
                 if object.text() == "threadIdx" && field.is("y") && self.has_rows_of_32(field) =>
             {
                 Some((Split::Halves, Some(1)))
+            }
+            // As in `__shfl_sync(mask, threadIdx.x / 32, 0)`, which only tells the compiler that it is uniform.
+            (_, Expr::Call(call)) if self.builtin_called(call).is_some() => {
+                call.arguments().find_map(|it| {
+                    self.unit(it, variables).filter(|&(split, _)| split == Split::Halves)
+                })
             }
             (_, Expr::Name(name)) => {
                 self.unit(name.variable()?.only_value()?, variables.checked_sub(1)?)
@@ -142,29 +144,6 @@ impl<'p> Warps<'p> {
         })
     }
 
-    /// Whether a value is made from the hardware's width, or from 64.
-    pub(super) fn is_native(&self, value: Node<'p>, variables: u32) -> bool {
-        value.descendants().any(|node| match node.expr() {
-            Expr::Name(name) => {
-                let own = || name.variable()?.only_value().filter(|_| variables > 0);
-                self.follows_wave(name)
-                    || own().is_some_and(|own| self.is_native(own, variables - 1))
-            }
-            Expr::Binary { operator: operator @ ("/" | "%" | ">>" | "&"), right, .. } => {
-                let wide = match operator {
-                    ">>" => 6,
-                    "&" => 63,
-                    _ => 64,
-                };
-                let targets = self.file.settings().targets.iter().filter(|it| it.lanes == 64);
-                targets.take(1).any(|&it| {
-                    constants::constant(self.file, right, Build::AmdDevice(it)) == Some(wide)
-                })
-            }
-            _ => false,
-        })
-    }
-
     /// How few threads get through where a condition holds, or where it does not.
     fn election(&self, condition: Node<'p>, holds: bool, variables: u32) -> Option<Elected> {
         match (condition.peeled().expr(), holds) {
@@ -181,7 +160,7 @@ impl<'p> Warps<'p> {
             }
             (Expr::Name(name), _)
                 if let Some(value) = name.variable().and_then(|it| it.only_value())
-                    && self.meaning(value).is_none() =>
+                    && !self.value(value).counts_threads() =>
             {
                 self.election(value, holds, variables.checked_sub(1)?)
             }
@@ -195,23 +174,20 @@ impl<'p> Warps<'p> {
     }
 
     fn elected_by(&self, index: Node<'p>) -> Option<Elected> {
-        match self.meaning(index) {
-            Some(Meaning::Lane) if self.is_cut_to_32(index, MAX_VARIABLES) => {
-                Some(Elected::OnePerHalf)
+        let value = self.value(index);
+        let is_given =
+            |name: Token<'p>| name.variable().is_some_and(|it| it.kind() != VariableKind::Local);
+        match (value.shape, index.peeled().expr()) {
+            (Shape::Lane(size), _) if size.lanes_when_wide() == 32 => Some(Elected::OnePerHalf),
+            _ if value.counts_threads() => Some(Elected::OnePerWave),
+            // What a caller passes, or a field holds, may well be the lane.
+            (_, Expr::Name(name)) if is_given(name) => Some(Elected::OnePerWave),
+            (Shape::Unknown, Expr::Member { object, .. })
+                if object.text() != "threadIdx" && !object.text().starts_with("block") =>
+            {
+                Some(Elected::OnePerWave)
             }
-            Some(Meaning::Lane | Meaning::ThreadIndex) => Some(Elected::OnePerWave),
             _ => None,
-        }
-    }
-
-    fn is_cut_to_32(&self, lane: Node<'p>, variables: u32) -> bool {
-        match lane.peeled().expr() {
-            Expr::Binary { operator: "%" | "&", .. } => !self.is_native(lane, 0),
-            Expr::Name(name) if variables > 0 => {
-                let value = name.variable().and_then(|variable| variable.only_value());
-                value.is_some_and(|value| self.is_cut_to_32(value, variables - 1))
-            }
-            _ => false,
         }
     }
 

@@ -1,36 +1,133 @@
-//! What a function does across lanes, itself and through all that it calls.
+//! What one function does across lanes, and where it assumes their number.
 
-use std::rc::Rc;
+use hiplint_syntax::{Item, Node, Token, Variable};
+use rustc_hash::FxHashMap;
 
-use hiplint_mappings::lanes::{self, Kind};
-use hiplint_syntax::{Expr, Item, Token};
+use super::value::{Fixed, Value};
 
-use super::{Extent, Operation, Warps, naming, support};
-
-/// How many operations one call of a wrapper may stand for.
-const MAX_FORWARDED: usize = 8;
+/// What a call tells a function about its parameters. It is empty for a function read by itself.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Context<'p> {
+    pub parameters: Vec<(Variable<'p>, Value<'p>)>,
+    /// What a macro gets as `__VA_ARGS__`.
+    pub rest: Vec<Value<'p>>,
+    /// The name by which the launch makes each row of the block one wave.
+    pub rows_of: Option<Token<'p>>,
+}
 
 #[derive(Debug, Default)]
 pub struct Summary<'p> {
-    /// Its own, and those of the wrappers whose arguments or result it deals with.
-    pub operations: Vec<Operation<'p>>,
-    /// What it calls or launches that has to do with lanes, and where.
-    pub calls: Vec<(Token<'p>, Item<'p>)>,
     pub evidence: Evidence<'p>,
-    /// The part of that which holds whatever its callers pass.
-    settled: Evidence<'p>,
-    /// The operations that its callers have a part in.
-    open: Vec<Operation<'p>>,
+    /// Its own, and those of its helpers that bear on it.
+    pub assumptions: Vec<Assumption<'p>>,
+    /// The assumptions that are wrong, also in what it calls or launches with numbers of its own.
+    pub faults: Vec<Fault<'p>>,
+    /// What it calls or launches that has to do with lanes.
+    pub callees: Vec<Item<'p>>,
+    pub(super) result: Value<'p>,
+    /// What it leaves in the parameters at these positions, which are references.
+    pub(super) outputs: Vec<(usize, Value<'p>)>,
+    /// The variables that a macro declares for its user.
+    pub(super) declared: Vec<(Variable<'p>, Value<'p>)>,
+    pub(super) needs: LaunchNeeds<'p>,
+    /// The expressions of which something is known. Only kept for the empty context.
+    pub(super) values: FxHashMap<Node<'p>, Value<'p>>,
 }
 
 /// The first sign of each kind, as a token of the function itself.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Evidence<'p> {
-    /// A name for the hardware's width, or its lane id.
+    /// Threads are numbered, or strided, by the hardware's width.
     pub native: Option<Token<'p>>,
+    /// An operation in which all lanes of the wave meet.
     pub wave: Option<Token<'p>>,
+    /// A shuffle that takes the hardware's width, but whose distances decide which lanes meet.
     pub unpinned: Option<Token<'p>>,
+    /// An operation that is told to stay within 32 lanes or fewer.
     pub pinned: Option<Token<'p>>,
+    /// Threads share memory with no barrier of the block, so they must be in one wave.
+    pub in_step: Option<Token<'p>>,
+}
+
+/// What a kernel relies on its launch for.
+#[derive(Debug, Default, Clone)]
+pub(super) struct LaunchNeeds<'p> {
+    /// Shuffles from half of the hardware's width read every lane, so waves must be full.
+    pub full_waves: Option<Token<'p>>,
+    /// Each wave of the grid takes one piece of the work.
+    pub wave_per_row: Option<Token<'p>>,
+    /// A loop strides over the grid, so that its size does not matter.
+    pub strides_over_grid: bool,
+    /// It knows which wave of the block a thread is in.
+    pub numbers_waves: bool,
+    /// Loops over an array with a slot for each wave: their bounds, and the values of those.
+    pub slot_loops: Vec<(Node<'p>, i64)>,
+    /// Where each thread of the grid stores what it has made from other lanes' values.
+    pub per_thread_result: Option<Token<'p>>,
+}
+
+/// A number that is used as the size of a warp.
+#[derive(Debug, Clone, Copy)]
+pub struct Assumption<'p> {
+    pub size: Fixed<'p>,
+    pub purpose: Purpose,
+    pub bond: Bond,
+}
+
+/// How closely a number is seen to be tied to the hardware's lanes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bond {
+    /// It splits the threads into groups, which may only tile the data.
+    Tiles,
+    /// It picks a leader, or gives each group a slot of shared memory.
+    Organizes,
+    /// It meets a lane operation, the result of one, or a lane of the hardware's.
+    Meets,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Lane,
+    LastLane,
+    WarpNumber,
+    WarpCount,
+    /// Threads from a number of warps.
+    Scale,
+    /// A test for the first warp, or for a block of one, around cross-lane work.
+    FirstWarp,
+    /// The step of a loop that the lanes share.
+    Stride,
+    /// The first or last distance of a loop of shuffles.
+    ShuffleLoop,
+    /// The longest distance of an unrolled series of shuffles.
+    ShuffleStep,
+    /// The longest distance of a sum through shared memory.
+    SharedStep,
+    /// The size of an array with a slot for each lane.
+    LaneArray,
+    /// The width that an operation is given.
+    Width,
+    /// A block's width in a launch.
+    BlockWidth,
+    /// A number of threads that fills warps, and leaves a wave half full.
+    PartialWave,
+    /// A grid with one warp for each piece of the work.
+    Grid,
+    /// A block whose threads each store a result that the width decides.
+    Grouping,
+    /// A `static_assert` of the width.
+    Assertion,
+    /// Harmless alone, but it must change when the others do: the 31 of `(n + 31) / 32`.
+    Companion,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Fault<'p> {
+    pub assumption: Assumption<'p>,
+    /// What follows the hardware's width, or works across the real wave.
+    pub evidence: Token<'p>,
+    /// The same function takes the hardware's width elsewhere, so the two disagree for certain.
+    pub is_certain: bool,
 }
 
 impl<'p> Evidence<'p> {
@@ -40,145 +137,27 @@ impl<'p> Evidence<'p> {
         self.native.filter(|_| !is_deliberate).or(self.wave)
     }
 
-    /// That, or an operation which nothing pins to 32 lanes.
-    pub fn short_of_pinned(self) -> Option<Token<'p>> {
-        self.spanning().or(self.unpinned)
+    pub fn operation(self) -> Option<Token<'p>> {
+        self.wave.or(self.unpinned).or(self.pinned)
     }
 
     pub fn is_empty(self) -> bool {
-        self.short_of_pinned().or(self.pinned).is_none()
+        self.native.or(self.operation()).or(self.in_step).is_none()
     }
 
-    fn note(&mut self, extent: Option<Extent>, at: Token<'p>) {
-        match extent {
-            Some(Extent::Pinned) => self.pinned.get_or_insert(at),
-            Some(Extent::Unpinned) => self.unpinned.get_or_insert(at),
-            Some(Extent::Wave) => self.wave.get_or_insert(at),
-            None => return,
-        };
-    }
-
-    fn inherit(&mut self, callee: Self, at: Token<'p>) {
+    pub(super) fn inherit(&mut self, callee: Self, at: Token<'p>) {
         // A helper that pins its operations may consult the width to do so.
         self.native = self.native.or(callee.native.and(callee.spanning()).map(|_| at));
         self.wave = self.wave.or(callee.wave.map(|_| at));
         self.unpinned = self.unpinned.or(callee.unpinned.map(|_| at));
+        self.in_step = self.in_step.or(callee.in_step.map(|_| at));
         self.pinned = self.pinned.or(callee.pinned.map(|_| at));
     }
 }
 
-impl<'p> Warps<'p> {
-    pub fn summary(&self, item: Item<'p>) -> Rc<Summary<'p>> {
-        if !self.may_use_lanes(item) {
-            return self.idle.clone();
-        }
-        self.summaries.get(item, || {
-            let mut summary = Summary::default();
-            for token in
-                item.value().into_iter().flat_map(|body| body.iter()).filter(|t| t.is_identifier())
-            {
-                self.read_name(token, item, &mut summary);
-            }
-            summary.evidence = summary.settled;
-            for operation in &summary.operations {
-                let extent = self.extent(operation);
-                summary.evidence.note(extent, operation.name);
-                let arguments = [operation.mask, operation.operand, operation.width];
-                let gives_mask =
-                    matches!(operation.kind, Kind::Ballot | Kind::LaneMask | Kind::LaneId);
-                // How far `any` reaches hangs on what the caller does with it.
-                let is_returned =
-                    (gives_mask || operation.is_any()) && self.is_returned(*operation, item);
-                if (is_returned || arguments.iter().any(|a| a.is_open(item)))
-                    && summary.open.len() < MAX_FORWARDED
-                {
-                    summary.open.push(*operation);
-                } else {
-                    summary.settled.note(extent, operation.name);
-                }
-            }
-            Rc::new(summary)
-        })
+impl Purpose {
+    /// Whether it says how far a reduction or a scan reaches.
+    pub fn is_reach(self) -> bool {
+        matches!(self, Self::ShuffleLoop | Self::ShuffleStep | Self::SharedStep)
     }
-
-    fn read_name(&self, name: Token<'p>, item: Item<'p>, summary: &mut Summary<'p>) {
-        if support::pins_lanes(name) {
-            summary.settled.pinned.get_or_insert(name);
-            return;
-        }
-        if self.follows_wave(name) {
-            if summary.settled.native.is_none()
-                && self.is_on_amd(name)
-                && !self.is_only_consulted(name)
-            {
-                summary.settled.native = Some(name);
-            }
-            return;
-        }
-        let after = name.next().map_or("", Token::text);
-        // A kernel may be the first argument of a launch macro.
-        let may_be_callee =
-            matches!(after, "(" | "<" | "<<<" | "::") || (after == "," && name.follows("("));
-        if !may_be_callee || name.is("constexpr") || !self.may_lead_to_lanes(name) {
-            return;
-        }
-        if let Some(operation) =
-            self.builtin_operation(name).or_else(|| self.library_operation(name))
-        {
-            if self.is_on_amd(name) {
-                if operation.kind == Kind::LaneId && !is_cut_down(name) {
-                    summary.settled.native.get_or_insert(name);
-                }
-                summary.operations.push(operation);
-            }
-            return;
-        }
-        for &callee in self.callees(name).iter().filter(|&&callee| callee != item) {
-            let inner = self.summary(callee);
-            let is_idle =
-                inner.evidence.is_empty() && inner.open.is_empty() && inner.operations.is_empty();
-            if (is_idle && !naming::speaks_of_warps(name.text()))
-                || name.variable().is_some()
-                || !self.is_on_amd(name)
-            {
-                continue;
-            }
-            summary.calls.push((name, callee));
-            summary.settled.inherit(inner.settled, name);
-            for &operation in &inner.open {
-                match self.forwarded(operation, callee, name) {
-                    Some(operation) => summary.operations.push(operation),
-                    None => summary.settled.note(self.extent(&operation), name),
-                }
-            }
-        }
-    }
-
-    fn is_on_amd(&self, token: Token<'p>) -> bool {
-        self.file.presence(token).on_amd()
-    }
-
-    /// Whether a width is only compared, or only restates an operation's default.
-    fn is_only_consulted(&self, width: Token<'p>) -> bool {
-        let Some(node) = width.node().map(|node| node.wrapped()) else { return false };
-        let is_compared = node.parent().is_some_and(|outer| match outer.expr() {
-            Expr::Binary { operator: "==" | "!=" | ">" | "<" | ">=" | "<=", left, right } => {
-                left.as_integer().or(right.as_integer()).is_some()
-            }
-            _ => false,
-        });
-        let is_width_argument = node.as_argument().is_some_and(|(call, position)| {
-            let shape = call.name().and_then(|name| lanes::operation(name.text()));
-            shape.is_some_and(|shape| shape.width == Some(position))
-        });
-        is_compared || is_width_argument
-    }
-}
-
-/// `__lane_id() & 31` and the like: the author is keeping groups within the wave.
-fn is_cut_down(name: Token<'_>) -> bool {
-    let outer = name.call().and_then(|call| call.node().wrapped().parent());
-    outer.is_some_and(|outer| {
-        matches!(outer.expr(), Expr::Binary { operator: "&" | "%" | "/" | ">>", .. })
-    })
 }

@@ -11,3 +11,8 @@ pub fn pins_lanes(token: Token<'_>) -> bool {
     token.is(NAMESPACE)
         && token.next().is_some_and(|next| next.is("::") && !next.precedes(NATIVE_MASK))
 }
+
+/// Whether the token is the last word of such a name.
+pub(super) fn is_pinned_name(name: Token<'_>) -> bool {
+    name.qualifier().is_some_and(pins_lanes)
+}

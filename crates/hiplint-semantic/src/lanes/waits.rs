@@ -2,10 +2,10 @@
 
 use hiplint_project::Builds;
 use hiplint_syntax::{
-    Item, ItemKind, Role, Statement, StatementKind, Token, TokenKind, Tokens, VariableKind,
+    Expr, Item, ItemKind, Role, Statement, StatementKind, Token, TokenKind, Tokens, VariableKind,
 };
 
-use super::Warps;
+use super::Lanes;
 use super::splits::{Arm, Elected, MAX_VARIABLES, Split, arms};
 use crate::sides::Side;
 use crate::{sides, symbols};
@@ -38,7 +38,7 @@ pub struct Wait<'p> {
     pub builds: Builds,
 }
 
-impl<'p> Warps<'p> {
+impl<'p> Lanes<'p> {
     /// Where lanes of one wave wait for each other in a function. Treating each half of a wave as a
     /// warp does not mend these.
     pub fn waits(&self, function: Item<'p>) -> Vec<Wait<'p>> {
@@ -53,7 +53,7 @@ impl<'p> Warps<'p> {
             .chain(endless)
             .filter_map(|it| Some((it, waiting_loop(it)?)));
         for (keyword, wait) in loops.take(MOST_COMPARED) {
-            if is_lock(wait) {
+            if is_lock(wait) || self.tries_lock(wait) {
                 waits.extend(
                     self.contended(keyword, MAX_CALL_DEPTH)
                         .and_then(|(split, call)| self.wait(WaitKind::Lock, keyword, call, split)),
@@ -94,7 +94,7 @@ impl<'p> Warps<'p> {
             None => Split::Lanes,
         };
         if sides::is_kernel(self.file, function) {
-            return (!self.has_one_thread(function)).then_some((split, None));
+            return (self.largest_block(function) != Some(1)).then_some((split, None));
         }
         let calls = calls.checked_sub(1)?;
         let mut callers =
@@ -102,16 +102,18 @@ impl<'p> Warps<'p> {
         callers.find_map(|call| Some((self.contended(call, calls)?.0.min(split), Some(call))))
     }
 
-    /// Whether each launch in the kernel's file has blocks of one thread.
-    fn has_one_thread(&self, kernel: Item<'p>) -> bool {
-        let names = kernel
-            .name()
-            .into_iter()
-            .flat_map(|name| self.file.of(name).syntax().occurrences(name.text()));
-        let mut blocks =
-            names.filter_map(|name| name.call()?.configuration()?.argument(1)).peekable();
-        blocks.peek().is_some()
-            && blocks.all(|block| block.as_integer().is_some_and(|size| size.value == 1))
+    /// Whether a loop only repeats a call of a helper that swaps a fixed value in, once.
+    fn tries_lock(&self, wait: Statement<'p>) -> bool {
+        let is_attempt = |helper: &Item<'p>| {
+            let has_loop = ["while", "for"].iter().any(|word| helper.tokens().has(word));
+            helper.tokens().len() <= LONGEST_WAIT
+                && !has_loop
+                && only_swap(helper.tokens()).is_some()
+        };
+        let mut names = wait.tokens().iter().filter(|it| it.is_identifier() && it.precedes("("));
+        let attempt =
+            names.find(|&name| name.call().is_some() && self.callees(name).iter().any(is_attempt));
+        attempt.is_some_and(|attempt| only_waits_for(wait, attempt))
     }
 
     /// The name of the memory that a loop reads until another thread changes it.
@@ -220,9 +222,15 @@ impl<'p> Warps<'p> {
         }
         let is_same_test = |arm: &Arm<'p>| arms(write).any(|other| is_same(other, *arm));
         let takes_turns = || {
-            let condition =
-                at.statement()?.clause(Role::Condition)?.root().filter(|_| is_shared)?;
-            self.split_by(condition, MAX_VARIABLES)
+            let condition = || at.statement()?.clause(Role::Condition)?.root();
+            // Each warp may also wait on a flag of its own.
+            let own_flag = || match flag.next()?.node()?.expr() {
+                Expr::Index { index, .. } => Some(self.unit(index, MAX_VARIABLES)?.0),
+                _ => None,
+            };
+            is_shared.then(|| {
+                condition().and_then(|it| self.split_by(it, MAX_VARIABLES)).or_else(own_flag)
+            })?
         };
         let is_elected_alike = !is_shared && self.elected_at(at) == Some(Elected::OnePerWave);
         let own_arms = arms(at).filter(|arm| !is_same_test(arm) && !is_elected_alike);
@@ -295,26 +303,29 @@ fn is_atomic(token: Token<'_>) -> bool {
 
 /// Whether a loop swaps a fixed value in until it succeeds, and does nothing else with the memory.
 fn is_lock(wait: Statement<'_>) -> bool {
-    let mut atomics = wait.tokens().iter().filter(|&it| is_atomic(it));
-    let (Some(swap), None) = (atomics.next(), atomics.next()) else { return false };
-    let arguments = swap.parenthesized().map(Tokens::arguments).unwrap_or_default();
-    let is_fixed = |value: &Tokens<'_>| {
-        value.single().is_some_and(|it| {
-            it.kind() == TokenKind::Number || !it.text().contains(char::is_lowercase)
-        })
-    };
+    only_swap(wait.tokens()).is_some_and(|swap| {
+        let tests_it = wait.clause(Role::Condition).is_some_and(|it| it.tokens().contains(swap));
+        tests_it || only_waits_for(wait, swap)
+    })
+}
+
+/// The one atomic among these tokens, if it swaps a fixed value in.
+fn only_swap(tokens: Tokens<'_>) -> Option<Token<'_>> {
+    let mut atomics = tokens.iter().filter(|&it| is_atomic(it));
+    let swap = atomics.next().filter(|_| atomics.next().is_none())?;
+    let value = swap.parenthesized()?.arguments().get(1)?.single()?;
+    let is_fixed = value.kind() == TokenKind::Number || value.variable().is_none();
     let is_swap = swap.text().starts_with("atomicCAS") || swap.text().starts_with("atomicExch");
-    let tests_it =
-        wait.clause(Role::Condition).is_some_and(|condition| condition.tokens().contains(swap));
+    (is_swap && is_fixed).then_some(swap)
+}
+
+/// Whether a loop's body does nothing but make the attempt and pause.
+fn only_waits_for<'p>(wait: Statement<'p>, attempt: Token<'p>) -> bool {
+    let is_pause = |first: Token<'_>| {
+        matches!(first.text(), "break" | "continue" | "__nanosleep" | "__threadfence")
+    };
     let mut body = wait.descendants().filter(|it| it.kind() == StatementKind::Simple);
-    let only_waits = tests_it
-        || body.all(|statement| {
-            let is_pause = |first: Token<'_>| {
-                matches!(first.text(), "break" | "continue" | "__nanosleep" | "__threadfence")
-            };
-            statement.tokens().contains(swap) || statement.tokens().first().is_some_and(is_pause)
-        });
-    is_swap && only_waits && arguments.get(1).is_some_and(is_fixed)
+    body.all(|it| it.tokens().contains(attempt) || it.tokens().first().is_some_and(is_pause))
 }
 
 fn is_assigned(name: Token<'_>) -> bool {

@@ -1,22 +1,22 @@
-//! The names that follow the hardware's width, and the constants that fix it.
+//! The names that follow the hardware's width.
 
 use std::sync::OnceLock;
 
 use hiplint_mappings::lanes::{self, Width};
-use hiplint_project::{Build, Builds, Definition, File};
-use hiplint_syntax::{Item, ItemKind, Located, Node, Token, VariableKind};
+use hiplint_mappings::targets;
+use hiplint_project::{Build, Builds, File};
+use hiplint_syntax::{Item, ItemKind, Located, Token};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::contexts::is_evaluated_by_if;
-use super::{Warps, naming};
+use super::Lanes;
+use crate::constant_contexts::is_evaluated_by_if;
 use crate::{constants, symbols};
 
 /// A longer item is code, and no constant.
 const MAX_CONSTANT_TOKENS: usize = 48;
-/// How many constants may derive from the width, and how many aliases may lead to a number.
+/// How many constants may derive from the width.
 const MAX_DERIVED: usize = 512;
-const MAX_ALIASES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NativeWidth {
@@ -42,21 +42,10 @@ pub struct WidthUse<'p> {
     pub is_declared_constant: bool,
 }
 
-/// A constant that is named as the warp size, and is one number for GPUs of both widths.
-#[derive(Debug, Clone, Copy)]
-pub struct FixedWidth<'p> {
-    pub item: Item<'p>,
-    pub value: Node<'p>,
-    pub lanes: u32,
-    /// The device passes in which it has that value.
-    pub builds: Builds,
-}
-
 #[derive(Default)]
 pub(super) struct Table<'p> {
     /// Each `token` here is the constant's own name.
     derived: FxHashMap<&'p str, SmallVec<[WidthUse<'p>; 1]>>,
-    fixed: Vec<FixedWidth<'p>>,
 }
 
 pub(super) fn is_constant_like(item: Item<'_>) -> bool {
@@ -81,7 +70,7 @@ pub(super) fn is_constant_like(item: Item<'_>) -> bool {
 #[derive(Default)]
 struct Candidates(OnceLock<Vec<u32>>);
 
-fn width_candidates(file: File<'_>) -> impl Iterator<Item = Item<'_>> {
+pub(super) fn candidates(file: File<'_>) -> impl Iterator<Item = Item<'_>> {
     let indices = file.text_table::<Candidates>().0.get_or_init(|| candidate_items(file));
     indices.iter().map(move |&index| file.syntax().item(index as usize))
 }
@@ -89,24 +78,19 @@ fn width_candidates(file: File<'_>) -> impl Iterator<Item = Item<'_>> {
 /// The indices of the items that may be a width by themselves, from the file's text alone.
 fn candidate_items(file: File<'_>) -> Vec<u32> {
     let syntax = file.syntax();
-    let is_chosen_by_target = |item: Item<'_>| {
-        let branch = syntax.branch_at(item.place().1.start);
-        let mut chain = std::iter::successors(branch, |branch| branch.previous()).take(8);
-        let tests_target = |token: Token<'_>| {
-            token.text().starts_with("__GFX") || token.text().starts_with("__gfx")
+    // A 32 or a 64 that an `#if` or a selecting macro may swap for the other.
+    let is_alternative = |item: &Item<'_>| {
+        let Some(value) = item.value().filter(|value| value.len() <= MAX_CONSTANT_TOKENS) else {
+            return false;
         };
-        item.value()
-            .and_then(|value| value.single())
-            .is_some_and(|value| value.is("32") || value.is("64"))
-            && chain.any(|branch| branch.directive().operands().iter().any(tests_target))
+        let is_in_branch = || {
+            let branch = syntax.branch_at(item.place().1.start);
+            branch.is_some_and(|branch| branch.previous().or(branch.next()).is_some())
+        };
+        let (narrow, wide) = (value.has("32"), value.has("64"));
+        (narrow && wide) || ((narrow || wide) && value.len() <= 3 && is_in_branch())
     };
-    let is_named =
-        |item: Item<'_>| item.name().is_some_and(|name| naming::names_warp_size(name.text()));
-    let is_wave_sized =
-        |item: Item<'_>| item.name().is_some_and(|name| !naming::names_chosen_size(name.text()));
-    let own = syntax
-        .items()
-        .filter(|&item| is_named(item) || (is_chosen_by_target(item) && is_wave_sized(item)));
+    let own = syntax.items().filter(is_alternative);
     let vendors = lanes::WIDTHS.iter().flat_map(|(name, _)| syntax.occurrences(name));
     let items = own.chain(vendors.filter_map(Token::item)).filter(|&item| is_constant_like(item));
     let mut indices: Vec<u32> = items.map(|item| item.index() as u32).collect();
@@ -115,16 +99,16 @@ fn candidate_items(file: File<'_>) -> Vec<u32> {
     indices
 }
 
-impl<'p> Warps<'p> {
+impl<'p> Lanes<'p> {
     fn table(&self) -> &Table<'p> {
         self.widths.get_or_init(|| {
             let mut table = Table::default();
             let mut pending: Vec<WidthUse<'p>> = Vec::new();
-            for item in self.file.scope().flat_map(|(file, _)| width_candidates(file)) {
+            for item in self.file.scope().flat_map(|(file, _)| candidates(file)) {
                 let words = item.value().into_iter().flat_map(|value| value.iter());
                 pending
                     .extend(words.filter_map(|token| self.derive(self.vendor_width(token)?, item)));
-                self.classify(item, &mut table, &mut pending);
+                pending.extend(self.per_target(item));
             }
             let mut budget = MAX_DERIVED;
             while let Some(entry) = pending.pop().filter(|_| budget > 0) {
@@ -171,103 +155,58 @@ impl<'p> Warps<'p> {
         (!builds.is_empty() && !item.value().is_some_and(is_shuffle)).then_some(entry)
     }
 
-    /// Notes whether a constant is one number on all targets, or the right one for each.
-    fn classify(&self, item: Item<'p>, table: &mut Table<'p>, pending: &mut Vec<WidthUse<'p>>) {
-        let Some(name) = item.name() else { return };
-        let mut namesakes = symbols::resolve(self.file, name);
-        namesakes.retain(|other| {
-            other.item.kind() != ItemKind::Prototype && owner_name(other.item) == owner_name(item)
-        });
-        let Some(own) = namesakes.iter().find(|definition| definition.item == item) else { return };
-        let number = |definition: &Definition<'p>, build| {
-            self.number_of(definition.item, build, MAX_ALIASES)
-        };
-        // The build decides where several definitions with different values may apply.
-        let agreed = |build| {
-            let mut possible = namesakes.iter().filter(|d| d.presence.may.contains(build));
-            let value = number(possible.next()?, build)?.0;
-            possible
-                .all(|other| number(other, build).is_some_and(|(other, _)| other == value))
-                .then_some(value)
-        };
+    /// The entry for a constant that has each target's own width in that target's device pass.
+    fn per_target(&self, item: Item<'p>) -> Option<WidthUse<'p>> {
+        let name = item.name()?;
+        let on_host = constants::named(self.file, name, Build::AmdHost)?;
         let devices = Builds::all(self.file.settings()) & Builds::AMD_DEVICE;
-        let is_right = |target: &'static hiplint_mappings::targets::Target| {
-            agreed(Build::AmdDevice(target)) == Some(target.lanes.into())
-        };
-        if let Some(on_host) = agreed(Build::AmdHost)
-            && own.presence.may.contains(Build::AmdHost)
-            && devices.targets().all(is_right)
-            && devices.targets().any(|target| i64::from(target.lanes) != on_host)
-        {
-            let (width, builds) = (NativeWidth::PerTarget { on_host }, Builds::AMD);
-            let constant = Some(item);
-            pending.push(WidthUse {
+        let is_right = devices.targets().all(|target| {
+            constants::named(self.file, name, Build::AmdDevice(target)) == Some(target.lanes.into())
+        });
+        let differs = devices.targets().any(|target| i64::from(target.lanes) != on_host);
+        (is_right && differs && self.file.presence(item).may.contains(Build::AmdHost)).then_some(
+            WidthUse {
                 token: name,
-                width,
+                width: NativeWidth::PerTarget { on_host },
                 root: name,
-                constant,
-                builds,
+                constant: Some(item),
+                builds: Builds::AMD,
                 is_declared_constant: true,
-            });
-        }
-        if !naming::names_warp_size(name.text()) {
-            return;
-        }
-        for lanes in [32, 64] {
-            let builds: Builds = (own.presence.may & devices)
-                .iter()
-                .filter(|&b| agreed(b) == Some(lanes.into()))
-                .collect();
-            let value = builds.iter().find_map(|build| number(own, build)).map(|(_, value)| value);
-            // An alias of another such constant is not a second fault.
-            if let Some(value) = value.filter(|value| {
-                value.clause().item() == item || !is_warp_named(value.clause().item())
-            }) {
-                let value =
-                    Some(value).filter(|value| value.clause().item() == item).or(item.value_node());
-                table.fixed.extend(value.map(|value| FixedWidth { item, value, lanes, builds }));
-            }
-        }
+            },
+        )
     }
 
-    /// A constant's value, and the expression that gives it once aliases are followed.
-    pub(super) fn number_of(
-        &self,
-        item: Item<'p>,
-        build: Build,
-        aliases: usize,
-    ) -> Option<(i64, Node<'p>)> {
-        let node = self.selected_argument(
-            constants::constant_expression(self.file, item, build)?.peeled(),
-            build,
-        );
-        if let Some(name) = node.as_name().filter(|name| name.variable().is_none()) {
-            let definitions = symbols::resolve(self.file, name);
-            let mut possible = definitions.iter().filter(|d| d.presence.may.contains(build));
-            let only = possible.next().filter(|_| possible.next().is_none())?;
-            return self.number_of(only.item, build, aliases.checked_sub(1)?);
-        }
-        Some((constants::constant(self.file, node, build)?, node))
-    }
-
-    /// The `a` of `AMD_OR_NVIDIA(a, b)`, where the macro just picks an argument.
-    fn selected_argument(&self, node: Node<'p>, build: Build) -> Node<'p> {
-        let selected = || {
-            let call = node.as_call()?;
-            let definitions = symbols::resolve(self.file, call.name()?);
-            let surest = definitions
-                .iter()
-                .filter(|d| d.presence.may.contains(build))
-                .min_by_key(|d| !d.presence.sure.contains(build))?;
-            match surest.item.value_node()?.peeled().as_name()?.variable()?.kind() {
-                VariableKind::Parameter(position) => call.argument(position),
-                _ => None,
-            }
+    /// The file's constants that are 64 in the `#else` of a list of GPUs with 32 lanes, each with
+    /// the GPUs of that width that the list lacks.
+    pub fn incomplete_lists(&self) -> Vec<(Item<'p>, Builds)> {
+        let unlisted = |item: Item<'p>| {
+            item.value()?
+                .single()
+                .filter(|value| value.is("64") && self.file.presence(item).on_amd())?;
+            let branch = self.file.syntax().branch_at(item.place().1.start)?;
+            let earlier = std::iter::successors(branch.previous(), |branch| branch.previous());
+            let tested = earlier.flat_map(|branch| branch.directive().operands().iter());
+            let names = tested.filter(|word| word.is_identifier() && !word.is("defined"));
+            let listed: Vec<_> = names
+                .map(|name| targets::find(name.text().trim_matches('_')))
+                .collect::<Option<_>>()?;
+            listed.first().filter(|target| target.lanes == 32)?;
+            let is_narrow =
+                |other: &Item<'p>| other.value().is_some_and(|value| value.text() == "32");
+            self.file
+                .syntax()
+                .occurrences(item.name()?.text())
+                .filter_map(Token::declared_item)
+                .find(is_narrow)?;
+            let narrow =
+                targets::TARGETS.iter().filter(|it| it.lanes == 32 && !listed.contains(it));
+            Some((item, narrow.map(Build::AmdDevice).collect()))
         };
-        selected().map_or(node, Node::peeled)
+        let has_narrow = !Builds::all(self.file.settings()).with_lanes(32).is_empty();
+        candidates(self.file).filter(|_| has_narrow).filter_map(unlisted).collect()
     }
 
-    fn vendor_width(&self, token: Token<'p>) -> Option<WidthUse<'p>> {
+    pub(super) fn vendor_width(&self, token: Token<'p>) -> Option<WidthUse<'p>> {
         // Nearly every name fails here, and each token of a kernel is asked about.
         let name = Some(token.text()).filter(|name| name.len() >= "warpSize".len())?;
         let width = lanes::width(name, || token.qualifier().map(Token::text))?;
@@ -314,14 +253,7 @@ impl<'p> Warps<'p> {
 
     /// Whether the name gives 64 on the GPUs that have 64 lanes.
     pub fn follows_wave(&self, token: Token<'p>) -> bool {
-        let is_64 = |fixed: &FixedWidth<'p>| {
-            fixed.lanes == 64 && fixed.item.name().is_some_and(|n| n.is(token.text()))
-        };
-        token.is_identifier()
-            && (self.native_widths(token).any(|native| native.builds.meets(Builds::AMD_DEVICE))
-                || (self.table().fixed.iter().any(is_64)
-                    && !token.is_member()
-                    && token.variable().is_none()))
+        self.native_widths(token).any(|native| native.builds.meets(Builds::AMD_DEVICE))
     }
 
     /// Each use of such a name in the file's code, with the builds that compile it.
@@ -340,23 +272,4 @@ impl<'p> Warps<'p> {
         });
         present.filter(|used| !used.builds.is_empty()).collect()
     }
-
-    /// The constants that get the hardware's width from a line of this file.
-    pub fn names_defined_here(&self) -> Vec<WidthUse<'p>> {
-        let entries = self.table().derived.values().flatten().copied();
-        entries.filter(|entry| self.file.of(entry.root) == self.file).collect()
-    }
-
-    /// Those that the file declares or sees.
-    pub fn fixed_widths(&self) -> &[FixedWidth<'p>] {
-        &self.table().fixed
-    }
-}
-
-fn owner_name(item: Item<'_>) -> Option<&str> {
-    item.owner().filter(|owner| owner.kind() == ItemKind::Type)?.name().map(Token::text)
-}
-
-fn is_warp_named(item: Item<'_>) -> bool {
-    item.name().is_some_and(|name| naming::names_warp_size(name.text()))
 }

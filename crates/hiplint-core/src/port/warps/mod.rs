@@ -1,22 +1,14 @@
 //! Warps: which code keeps 32 lanes, and the edits that make it.
 
 mod decide;
-mod groups;
 mod header;
-mod links;
-mod meetings;
 mod pin;
-mod queries;
-mod shapes;
-mod sites;
-mod totals;
 
+use hiplint_semantic::lane_groups::{self, Group, Links, Reach};
 use hiplint_semantic::lanes::support;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::decide::Verdict;
-use self::groups::{Group, Reach};
-use self::links::Links;
 use self::pin::Obstacle;
 use super::Port;
 use crate::{
@@ -50,15 +42,11 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
     let asked: FxHashSet<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
     let links = Links::new(project);
     let mut edits = Vec::new();
-    for group in groups::groups(&links).into_iter().take_while(|_| !project.is_cancelled()) {
-        let files = || group.members.iter().map(|&item| project.file_of(item));
-        if !files().any(|file| asked.contains(&file)) {
-            continue;
-        }
+    for group in
+        lane_groups::groups(&links, &asked).into_iter().take_while(|_| !project.is_cancelled())
+    {
         let reach = Reach::of(&links, &group);
-        let is_unported =
-            files().any(|file| file.route() == Route::Cuda || file.is_in_first_port());
-        match decide::decide(&links, &group, &reach, findings, is_unported) {
+        match decide::decide(&links, &group, &reach, findings) {
             Verdict::Native(masks) => edits.extend(masks.into_iter().filter_map(|mask| {
                 let file = project.file_of(mask);
                 let is_for_amd_alone = file.route() == Route::Hip
@@ -67,7 +55,7 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
                 let text = if is_for_amd_alone { "__activemask()" } else { &native };
                 (!file.settings().excludes(file.path())).then(|| edits::replace(mask, text))
             })),
-            Verdict::Keep32 => match pin::edits(project, &group, &reach, findings) {
+            Verdict::Keep32 => match pin::edits(&links, &group, &reach, findings) {
                 Ok(pinning) if pinning.is_empty() => {}
                 Ok(pinning) => {
                     plan.kernels += group.kernels(&links).count();
@@ -83,6 +71,25 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
     }
     plan.fix = with_support(project, edits);
     plan
+}
+
+/// Those of `sorted` whose places are in a group's code, in no order.
+fn among<'s, T>(
+    reach: &Reach<'_>,
+    sorted: &'s [T],
+    place: fn(&T) -> &Location,
+) -> impl Iterator<Item = &'s T> {
+    let spans =
+        reach.spans.iter().flat_map(|(&path, spans)| spans.iter().map(move |span| (path, span)));
+    spans.flat_map(move |(path, span)| {
+        let before =
+            |at| sorted.partition_point(|it| (&*place(it).path, place(it).span.start) < (path, at));
+        &sorted[before(span.start)..before(span.end)]
+    })
+}
+
+fn findings_in<'f>(reach: &Reach<'_>, sorted: &'f [Finding]) -> impl Iterator<Item = &'f Finding> {
+    among(reach, sorted, |finding| &finding.location)
 }
 
 fn finding(group: &Group<'_>, Obstacle { location, reason }: Obstacle) -> Option<Finding> {
@@ -134,8 +141,7 @@ pub(crate) fn offer_32_lane_warps(project: &Project, findings: &mut [Finding]) {
     let files: FxHashSet<File<'_>> = (wanting.iter().flat_map(|&at| places(&findings[at])))
         .filter_map(|place| project.file(&place.path))
         .collect();
-    let mut groups = groups::groups(&links);
-    groups.retain(|group| group.members.iter().any(|&item| files.contains(&project.file_of(item))));
+    let groups = lane_groups::groups(&links, &files);
     let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
     let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
     let mut spots: Vec<(Location, usize)> = (wanting.iter())
@@ -144,14 +150,14 @@ pub(crate) fn offer_32_lane_warps(project: &Project, findings: &mut [Finding]) {
     spots.sort();
     let mut concerned = vec![Vec::new(); findings.len()];
     for (group, reach) in reaches.iter().enumerate() {
-        reach.among(&spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
+        among(reach, &spots, |(place, _)| place).for_each(|&(_, at)| concerned[at].push(group));
     }
     for at in wanting.into_iter().take_while(|_| !project.is_cancelled()) {
         concerned[at].dedup();
         let fix = made.entry(std::mem::take(&mut concerned[at])).or_insert_with_key(|concerned| {
             let edits = concerned
                 .iter()
-                .map(|&g| pin::edits(project, &groups[g], &reaches[g], findings).ok());
+                .map(|&g| pin::edits(&links, &groups[g], &reaches[g], findings).ok());
             with_support(project, edits.collect::<Option<Vec<_>>>()?.concat())
         });
         findings[at].fixes.extend(fix.clone());

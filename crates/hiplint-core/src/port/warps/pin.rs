@@ -2,16 +2,14 @@
 
 use hiplint_mappings::lanes::{self, Operation};
 use hiplint_project::{Build, Builds};
+use hiplint_semantic::lane_groups::{Group, Kind, Links, Reach, Site, template_argument_count};
 use hiplint_semantic::lanes::support::NAMESPACE;
 use hiplint_semantic::symbols;
 use hiplint_syntax::{ItemKind, Located, Token, TokenKind};
 
-use super::groups::{Group, Reach};
-use super::meetings;
-use super::shapes::Shapes;
-use super::sites::{Kind, Site, template_argument_count};
+use super::findings_in;
 use crate::edits::{insert_after, insert_before, replace};
-use crate::{Edit, File, Finding, Location, Project};
+use crate::{Edit, File, Finding, Location};
 
 /// The template arguments that CUB's defaults give, and that must stand before a width.
 const DEFAULT_ALGORITHMS: [(&str, &str); 2] =
@@ -33,19 +31,20 @@ fn obstacle<'p>(at: impl Located<'p>, reason: String) -> Obstacle {
 }
 
 pub(super) fn edits<'p>(
-    project: &'p Project,
+    links: &Links<'p>,
     group: &Group<'p>,
     reach: &Reach<'p>,
     findings: &[Finding],
 ) -> Result<Vec<Edit>, Obstacle> {
-    let waits = reach.findings(findings).filter(|finding| finding.rule.name == "divergent-wait");
+    let waits =
+        findings_in(reach, findings).filter(|finding| finding.rule.name == "divergent-wait");
     if let Some(wait) = waits.min_by_key(|wait| &wait.location) {
         return Err(Obstacle { location: wait.location.clone(), reason: None });
     }
-    if let Some(wide) = reach.count_of_64(project) {
+    if let Some(wide) = group.count_of_64(links) {
         return Err(obstacle(wide, "this part already counts 64 lanes on AMD".to_owned()));
     }
-    if let Some(call) = meetings::across_branches(Shapes { project, group }) {
+    if let Some(call) = group.meeting_across_branches(links) {
         let reason = format!(
             "lanes meet in `{}` from two arms of a branch, and a wave runs one arm at a time",
             call.text()
@@ -54,7 +53,7 @@ pub(super) fn edits<'p>(
     }
     let mut all = Vec::new();
     for &site in &group.sites {
-        let file = project.file_of(site.token);
+        let file = links.project.file_of(site.token);
         let edits = pin(file, site)?;
         if !edits.is_empty() && file.settings().excludes(file.path()) {
             return Err(obstacle(

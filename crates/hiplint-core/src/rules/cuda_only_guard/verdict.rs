@@ -6,10 +6,9 @@ use hiplint_semantic::sides::Side;
 use hiplint_semantic::{sides, uses};
 use hiplint_syntax::{Directive, Item, ItemKind, Token};
 
-use super::Reach;
 use super::content::{self, Content};
 use super::divergence::{Divergence, Test};
-use super::portability;
+use super::{Reach, portability};
 use crate::{File, Route, Severity};
 
 /// A conditional in which AMD parts from NVIDIA, with what each of them gets.

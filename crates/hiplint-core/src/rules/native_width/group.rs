@@ -1,15 +1,15 @@
 //! One fix for all the lines that must agree on the width: a kernel, its helpers, the constants
 //! that they use, and the host code that launches them.
 
-use hiplint_project::Build;
-use hiplint_semantic::lanes::{
-    Assumption, ConstantContext, Extent, FixedWidth, Form, Purpose, Warps, constant_use,
-};
+use hiplint_mappings::lanes::Kind;
+use hiplint_semantic::constant_contexts::{ConstantContext, constant_use};
+use hiplint_semantic::lanes::{Assumption, Fixed, Form, Lanes, Literal, Purpose};
 use hiplint_semantic::sides::Side;
-use hiplint_semantic::{constants, sides, symbols};
+use hiplint_semantic::{sides, symbols};
 use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::host::query_on_host;
 use super::masks;
 use super::spelling::{Speller, WIDE_TARGET_TEST};
 use crate::{Edit, Fix, FixLevel, edits, fix};
@@ -20,15 +20,15 @@ const MAX_CALLS: usize = 512;
 
 /// The fixes of one file, each worked out once for all the findings of its group.
 pub(in crate::rules) struct NativeFixes<'w, 'p> {
-    warps: &'w Warps<'p>,
+    lanes: &'w Lanes<'p>,
     /// The width that is being replaced.
-    lanes: u32,
+    width: u32,
     known: FxHashMap<Item<'p>, Option<Fix>>,
 }
 
 impl<'w, 'p> NativeFixes<'w, 'p> {
-    pub fn new(warps: &'w Warps<'p>, lanes: u32) -> Self {
-        Self { warps, lanes, known: FxHashMap::default() }
+    pub fn new(lanes: &'w Lanes<'p>, width: u32) -> Self {
+        Self { lanes, width, known: FxHashMap::default() }
     }
 
     /// The fix for the group of a function or a constant.
@@ -37,14 +37,15 @@ impl<'w, 'p> NativeFixes<'w, 'p> {
             return known.clone();
         }
         let mut group = Group {
-            warps: self.warps,
             lanes: self.lanes,
+            width: self.width,
             edits: Vec::new(),
             pending: vec![item],
             members: FxHashSet::from_iter([item]),
             changed: FxHashSet::default(),
+            rewritten: FxHashSet::default(),
         };
-        let project = self.warps.file.project();
+        let project = self.lanes.file.project();
         let fix = group.grow().and_then(|()| {
             fix::make_fix(
                 project,
@@ -61,13 +62,14 @@ impl<'w, 'p> NativeFixes<'w, 'p> {
 }
 
 struct Group<'w, 'p> {
-    warps: &'w Warps<'p>,
-    lanes: u32,
+    lanes: &'w Lanes<'p>,
+    width: u32,
     edits: Vec<Edit>,
     pending: Vec<Item<'p>>,
     members: FxHashSet<Item<'p>>,
     /// The members whose behaviour changes, so that their callers have to follow.
     changed: FxHashSet<Item<'p>>,
+    rewritten: FxHashSet<Node<'p>>,
 }
 
 impl<'p> Group<'_, 'p> {
@@ -76,9 +78,11 @@ impl<'p> Group<'_, 'p> {
             if self.members.len() > MAX_MEMBERS {
                 return None;
             }
-            match self.constant(item) {
-                Some(constant) => self.mend_constant(constant)?,
-                None => self.mend_code(item)?,
+            match item.value_node().filter(|_| item.parameter_list().is_none()) {
+                Some(node) if node.text() == "64" => {
+                    self.rewrite_constant(item, Literal { node, value: 64 }, true)?
+                }
+                _ => self.rewrite_code(item)?,
             }
         }
         Some(())
@@ -90,23 +94,13 @@ impl<'p> Group<'_, 'p> {
         }
     }
 
-    fn wrong_constants(&self) -> impl Iterator<Item = FixedWidth<'p>> {
-        let is_wrong =
-            |c: &FixedWidth<'p>| c.lanes == self.lanes && c.builds != c.builds.with_lanes(c.lanes);
-        self.warps.fixed_widths().iter().copied().filter(is_wrong)
-    }
-
-    fn constant(&self, item: Item<'p>) -> Option<FixedWidth<'p>> {
-        self.wrong_constants().find(|constant| constant.item == item)
-    }
-
     fn speller(&mut self, at: impl Located<'p>) -> Speller<'p, '_> {
-        Speller { file: self.warps.file.of(at), edits: &mut self.edits }
+        Speller { file: self.lanes.file.of(at), edits: &mut self.edits }
     }
 
     /// Brings in the callers, and theirs, up to the host code that launches them.
     fn note_change(&mut self, item: Item<'p>) -> Option<()> {
-        let (file, mut pending) = (self.warps.file, vec![item]);
+        let (file, mut pending) = (self.lanes.file, vec![item]);
         while let Some(item) = pending.pop().filter(|_| self.members.len() <= MAX_MEMBERS) {
             self.add(item);
             if self.changed.insert(item) && sides::side(file, item) != Side::Host {
@@ -123,96 +117,116 @@ impl<'p> Group<'_, 'p> {
         Some(())
     }
 
-    fn mend_code(&mut self, item: Item<'p>) -> Option<()> {
-        let (warps, before) = (self.warps, self.edits.len());
-        let assumptions = warps.assumptions(item);
-        for &assumption in assumptions.iter().filter(|a| a.lanes == self.lanes).collect::<Vec<_>>()
-        {
-            self.mend_number(assumption)?;
-        }
-        let faults = warps.mask_faults(item);
+    fn rewrite_code(&mut self, item: Item<'p>) -> Option<()> {
+        let (lanes, before, width) = (self.lanes, self.edits.len(), self.width);
+        let summary = lanes.summary(item);
+        let assumptions: Vec<_> =
+            summary.assumptions.iter().filter(|it| it.size.lanes == width).collect();
+        assumptions.iter().try_for_each(|&&assumption| self.rewrite(assumption))?;
+        let faults = lanes.mask_faults(item);
         let (alone, tied): (Vec<_>, Vec<_>) =
-            faults.iter().partition(|fault| masks::stands_alone(warps, fault));
-        tied.into_iter().try_for_each(|fault| masks::mend(warps, fault, &mut self.edits))?;
-        let is_used = |constant: &FixedWidth<'p>| {
-            let name = constant.item.name().map_or("", Token::text);
-            item.tokens().occurrences(name).any(|token| warps.is_use_of(token, constant.item))
-        };
-        let constants: Vec<_> = self.wrong_constants().filter(is_used).collect();
-        let is_changed = self.edits.len() > before || !constants.is_empty();
-        alone.into_iter().try_for_each(|fault| masks::mend(warps, fault, &mut self.edits))?;
-        constants.into_iter().for_each(|constant| self.add(constant.item));
-        let is_host = sides::side(warps.file, item) == Side::Host;
-        if !is_host && self.keeps_own_width(item, &assumptions) {
+            faults.iter().partition(|fault| masks::stands_alone(lanes, fault));
+        tied.into_iter().try_for_each(|fault| masks::rewrite(lanes, fault, &mut self.edits))?;
+        let is_changed = self.edits.len() > before || !assumptions.is_empty();
+        alone.into_iter().try_for_each(|fault| masks::rewrite(lanes, fault, &mut self.edits))?;
+
+        let is_host = sides::side(lanes.file, item) == Side::Host;
+        if !is_host && self.keeps_own_width(item) {
             return None;
         }
         if is_changed {
             self.note_change(item)?;
         }
         if is_changed || !is_host {
-            warps.summary(item).calls.iter().for_each(|&(_, callee)| self.add(callee));
+            summary
+                .callees
+                .iter()
+                .filter(|it| it.parameter_list().is_some())
+                .for_each(|&callee| self.add(callee));
         }
         Some(())
     }
 
     /// Whether the old width would stay behind in something that we cannot rewrite.
-    fn keeps_own_width(&self, item: Item<'p>, known: &[Assumption<'p>]) -> bool {
-        let warps = self.warps;
-        let is_width =
-            |text| literal::integer(text).is_some_and(|n| n.value == u64::from(self.lanes));
-        let is_pinned = |operation: &hiplint_semantic::lanes::Operation<'p>| {
-            warps.extent(operation) == Some(Extent::Pinned)
-                && operation.width.node().is_none_or(|given| is_width(given.peeled().text()))
-        };
+    fn keeps_own_width(&self, item: Item<'p>) -> bool {
+        let lanes = self.lanes;
         let is_stray = |token: Token<'p>| {
             let is_arithmetic = ["*", "+=", "+"].iter().any(|operator| token.follows(operator))
                 || token.precedes("*");
+            let is_width =
+                literal::integer(token.text()).is_some_and(|it| it.value == u64::from(self.width));
             is_arithmetic
-                && is_width(token.text())
-                && !known.iter().any(|assumption| assumption.token == token)
+                && is_width
+                && !token.node().is_some_and(|node| self.rewritten.contains(&node))
         };
-        warps.summary(item).operations.iter().any(is_pinned)
+        let pinned = lanes.summary(item).evidence.pinned;
+        lanes.operations(item).iter().any(|it| it.kind == Kind::Ballot && Some(it.name) == pinned)
             || item
                 .tokens()
                 .iter()
-                .any(|t| (is_stray(t) || t.is("asm")) && warps.file.presence(t).on_amd())
+                .any(|it| (is_stray(it) || it.is("asm")) && lanes.file.presence(it).on_amd())
     }
 
-    fn mend_number(&mut self, assumption: Assumption<'p>) -> Option<()> {
-        let Assumption { token, form, purpose, .. } = assumption;
-        let is_host = sides::side_at(self.warps.file, token) == Side::Host;
-        let width = match (purpose, constant_use(token)) {
-            (Purpose::ShuffleStep | Purpose::Assertion, _) => return None,
-            (Purpose::BlockWidth { .. }, _)
-                if self.warps.launched(token).all(|(_, kernel)| kernel.is_empty()) =>
-            {
-                return Some(());
+    fn rewrite(&mut self, Assumption { size, purpose, .. }: Assumption<'p>) -> Option<()> {
+        let Fixed { literal, site, .. } = size;
+        let form = size.form()?;
+        let (node, constant) = match literal.constant() {
+            Some(constant) if form == Form::Whole => (literal.node, Some(constant)),
+            // Another number may have other meanings elsewhere, so only this use of it changes.
+            Some(constant) => {
+                (Some(site).filter(|it| Some(it.text()) == constant.name().map(Token::text))?, None)
             }
-            _ if token.item().is_some_and(|item| item.kind() != ItemKind::Function) => {
+            None => (literal.node, None),
+        };
+        let is_unrolled = matches!(purpose, Purpose::ShuffleStep | Purpose::SharedStep);
+        let is_pinned = purpose == Purpose::Width && constant.is_none();
+        if is_unrolled || is_pinned || matches!(purpose, Purpose::Assertion | Purpose::PartialWave)
+        {
+            return None;
+        }
+        if !self.rewritten.insert(node) {
+            return Some(());
+        }
+        if let Some(constant) = constant {
+            return self.rewrite_constant(constant, literal, false);
+        }
+        let home = node.clause().item();
+        self.rewrite_number(node, form, purpose)?;
+        if home.parameter_list().is_some() { self.note_change(home) } else { Some(()) }
+    }
+
+    fn rewrite_number(&mut self, node: Node<'p>, form: Form, purpose: Purpose) -> Option<()> {
+        let token = node.first_token();
+        let width = match constant_use(token) {
+            _ if node.clause().item().kind() != ItemKind::Function => {
                 self.width_outside_functions(token)?
             }
-            _ if is_host => {
+            _ if sides::side_at(self.lanes.file, token) == Side::Host => {
                 self.speller(token).allow_run_time(token)?;
                 self.speller(token).host()
             }
-            (_, Some((_, ConstantContext::ArrayBound))) if purpose == Purpose::LaneArray => {
+            Some((_, ConstantContext::ArrayBound)) if purpose == Purpose::LaneArray => {
                 if self.speller(token).is_torch() {
                     self.speller(token).device_constant()
                 } else {
                     "64"
                 }
             }
-            (_, Some((_, ConstantContext::LaunchBounds))) => self.speller(token).constant(),
-            (_, Some(_)) => self.speller(token).device_constant(),
-            (_, None) => self.speller(token).device(),
+            Some((_, ConstantContext::LaunchBounds)) => self.speller(token).constant(),
+            Some(_) => self.speller(token).device_constant(),
+            // One function spells the width in one way.
+            None if self.has_width_constant(node.clause().item()) => {
+                self.speller(token).device_constant()
+            }
+            None => self.speller(token).device(),
         };
-        let node = token.node()?;
         let text = match form {
             Form::Whole if token.text().contains('.') => format!("float({width})"),
             Form::Whole if width == "warpSize" && is_deduced(node) => "int(warpSize)".to_owned(),
             Form::Whole => width.to_owned(),
             Form::Half => parenthesized_if_needed(node, &format!("{width} / 2")),
             Form::LessOne => parenthesized_if_needed(node, &format!("{width} - 1")),
+            Form::Complement => return None,
             Form::Logarithm => {
                 let Expr::Binary { operator, left, right } = node.wrapped().parent()?.expr() else {
                     return None;
@@ -221,7 +235,11 @@ impl<'p> Group<'_, 'p> {
                     self.edits
                         .extend([edits::insert_before(left, "("), edits::insert_after(left, ")")]);
                 }
-                let operator = if operator == ">>" { "/" } else { "*" };
+                let operator = match operator {
+                    ">>" => "/",
+                    "<<" => "*",
+                    _ => return None,
+                };
                 self.edits.push(edits::replace(right.first_token().previous()?, operator));
                 width.to_owned()
             }
@@ -230,14 +248,27 @@ impl<'p> Group<'_, 'p> {
         Some(())
     }
 
+    /// Whether a function names the width with a constant of its own.
+    fn has_width_constant(&self, function: Item<'p>) -> bool {
+        self.lanes.summary(function).assumptions.iter().any(|it| {
+            let literal = it.size.literal.node;
+            let is_named = literal.parent().is_none() && literal.clause().item() == function;
+            is_named
+                && matches!(
+                    constant_use(literal.first_token()),
+                    Some((_, ConstantContext::Initializer))
+                )
+        })
+    }
+
     /// In a macro or a constant, whose users decide what it may be. The host can have no width there.
     fn width_outside_functions(&mut self, token: Token<'p>) -> Option<&'static str> {
-        let (warps, item) = (self.warps, token.item()?);
+        let (lanes, item) = (self.lanes, token.item()?);
         let mut needs_constant = constant_use(token).is_some();
         for used in
-            symbols::references(warps.file, item).filter(|&used| warps.file.presence(used).on_amd())
+            symbols::references(lanes.file, item).filter(|&used| lanes.file.presence(used).on_amd())
         {
-            if sides::side_at(warps.file, used) != Side::Device {
+            if sides::side_at(lanes.file, used) != Side::Device {
                 return None;
             }
             needs_constant |= constant_use(used).is_some();
@@ -249,15 +280,21 @@ impl<'p> Group<'_, 'p> {
         })
     }
 
-    fn mend_constant(&mut self, constant: FixedWidth<'p>) -> Option<()> {
-        let (warps, item) = (self.warps, constant.item);
-        self.changed.insert(item);
-        self.redefine(constant)?;
+    /// Redefines a constant, unless some kernel uses it for something else than lanes. One that
+    /// `is_per_target` already is no such thing.
+    fn rewrite_constant(
+        &mut self,
+        item: Item<'p>,
+        literal: Literal<'p>,
+        is_per_target: bool,
+    ) -> Option<()> {
+        let lanes = self.lanes;
+        self.redefine(item, literal.node)?;
         let mut names = vec![item];
         let mut seen = FxHashSet::from_iter([item]);
         while let Some(name) = names.pop().filter(|_| seen.len() <= MAX_MEMBERS) {
             for token in
-                symbols::references(warps.file, name).filter(|&token| warps.is_use_of(token, name))
+                symbols::references(lanes.file, name).filter(|&token| is_use_of(lanes, token, name))
             {
                 let user = token.item()?;
                 if user.kind() != ItemKind::Function
@@ -267,12 +304,22 @@ impl<'p> Group<'_, 'p> {
                     names.extend(seen.insert(user).then_some(user));
                     continue;
                 }
-                if warps.is_on_host(token) {
+                if lanes.is_on_host(token) {
                     let is_width = |inner: Token<'p>| {
-                        warps.is_use_of(inner, item)
+                        is_use_of(lanes, inner, item)
                             && Some(inner.text()) == item.name().map(Token::text)
                     };
-                    mend_on_host(warps, token, &is_width, &mut self.edits)?;
+                    query_on_host(lanes, token, &is_width, &mut self.edits)?;
+                }
+                let sizes_warps =
+                    || lanes.summary(user).assumptions.iter().any(|it| it.size.literal == literal);
+                if !is_per_target
+                    && name == item
+                    && !lanes.is_on_host(token)
+                    && user.kind() == ItemKind::Function
+                    && !sizes_warps()
+                {
+                    return None;
                 }
                 self.note_change(user)?;
             }
@@ -280,7 +327,7 @@ impl<'p> Group<'_, 'p> {
         Some(())
     }
 
-    fn redefine(&mut self, FixedWidth { item, value, .. }: FixedWidth<'p>) -> Option<()> {
+    fn redefine(&mut self, item: Item<'p>, value: Node<'p>) -> Option<()> {
         let (source, span) = item.place();
         let whole = match item.kind() {
             ItemKind::Macro if self.speller(item).is_torch() => {
@@ -307,56 +354,13 @@ impl<'p> Group<'_, 'p> {
     }
 }
 
-/// Replaces a name on the host with a query of the device. A constant that derives from the width
-/// is written out, with the query in the width's place.
-pub(in crate::rules) fn mend_on_host<'p>(
-    warps: &Warps<'p>,
-    token: Token<'p>,
-    is_width: &dyn Fn(Token<'p>) -> bool,
-    out: &mut Vec<Edit>,
-) -> Option<()> {
-    let mut speller = Speller { file: warps.file.of(token), edits: out };
-    speller.allow_run_time(token)?;
-    let query = speller.host();
-    let text = written_out(warps, token, is_width, query, &mut 16)??;
-    let node = token.call().map(|call| call.node()).or(token.node())?;
-    out.push(edits::replace(node, text));
-    Some(())
-}
-
-/// `Some(None)` for a name that has nothing to do with the width.
-fn written_out<'p>(
-    warps: &Warps<'p>,
-    name: Token<'p>,
-    is_width: &dyn Fn(Token<'p>) -> bool,
-    query: &str,
-    fuel: &mut u32,
-) -> Option<Option<String>> {
-    if is_width(name) {
-        return Some(Some(query.to_owned()));
-    }
-    *fuel = fuel.checked_sub(1)?;
-    let definitions = symbols::resolve(warps.file, name);
-    let on_host =
-        definitions.iter().find(|definition| definition.presence.may.contains(Build::AmdHost));
-    let takes_nothing = |item: &Item<'p>| item.parameter_list().is_none_or(|list| list.is_empty());
-    let value = on_host
-        .map(|d| d.item)
-        .filter(takes_nothing)
-        .and_then(|item| constants::constant_expression(warps.file, item, Build::AmdHost));
-    let Some(value) = value.map(Node::unparenthesized) else { return Some(None) };
-    let (mut text, mut copied_to, mut is_changed) = (String::new(), value.span().start, false);
-    for node in value.descendants() {
-        let Some(inner) = node.as_name() else { continue };
-        if let Some(replacement) = written_out(warps, inner, is_width, query, fuel)? {
-            let span = inner.call().map_or(node.span(), |call| call.node().span());
-            text += value.source().text().get(copied_to as usize..span.start as usize)?;
-            text += &replacement;
-            (copied_to, is_changed) = (span.end, true);
-        }
-    }
-    text += value.source().text().get(copied_to as usize..value.span().end as usize)?;
-    Some(is_changed.then(|| if text == query { text } else { format!("({text})") }))
+/// Whether AMD compiles this token, and takes it for that constant.
+fn is_use_of<'p>(lanes: &Lanes<'p>, token: Token<'p>, constant: Item<'p>) -> bool {
+    token.item().is_some()
+        && token.declared_item().is_none()
+        && (constant.kind() == ItemKind::Macro || token.variable().is_none())
+        && lanes.file.presence(token).on_amd()
+        && symbols::resolve(lanes.file, token).iter().any(|definition| definition.item == constant)
 }
 
 /// In ROCm 7.1 `warpSize` is no `int`, which matters where a type is deduced from it.

@@ -1,7 +1,7 @@
 //! Gives lane masks 64 bits.
 
 use hiplint_mappings::lanes;
-use hiplint_semantic::lanes::{MaskFault, MaskFaultKind, Warps};
+use hiplint_semantic::lanes::{Lanes, MaskFault, MaskFaultKind};
 use hiplint_semantic::symbols;
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Token, Tokens, Variable, VariableKind};
 
@@ -11,30 +11,30 @@ use crate::{Edit, edits};
 const WIDE_TYPE: &str = "unsigned long long";
 
 /// Whether the fault is an all-lanes mask, whose fix needs no other line to change.
-pub(in crate::rules) fn stands_alone<'p>(warps: &Warps<'p>, fault: &MaskFault<'p>) -> bool {
+pub(in crate::rules) fn stands_alone<'p>(lanes: &Lanes<'p>, fault: &MaskFault<'p>) -> bool {
     match fault.kind {
-        MaskFaultKind::Argument { argument, .. } => warps.is_full_mask(argument),
+        MaskFaultKind::Argument { argument, .. } => lanes.is_full_mask(argument),
         MaskFaultKind::Passed(variable) => {
-            variable.only_value().is_some_and(|value| warps.is_full_mask(value))
+            variable.only_value().is_some_and(|value| lanes.is_full_mask(value))
         }
         _ => false,
     }
 }
 
 /// `None` where the mask is a chosen set of lanes, is stored, or crosses an interface.
-pub(in crate::rules) fn mend<'p>(
-    warps: &Warps<'p>,
+pub(in crate::rules) fn rewrite<'p>(
+    lanes: &Lanes<'p>,
     fault: &MaskFault<'p>,
     out: &mut Vec<Edit>,
 ) -> Option<()> {
     let full_mask = |value: Tokens<'p>, out: &mut Vec<Edit>| {
-        let mask = Speller { file: warps.file.of(value), edits: out }.full_mask();
+        let mask = Speller { file: lanes.file.of(value), edits: out }.full_mask();
         out.push(edits::replace(value, mask));
     };
     match fault.kind {
-        MaskFaultKind::Argument { argument, constant, .. } if stands_alone(warps, fault) => {
-            match constant.filter(|&item| is_only_a_mask(warps, item)) {
-                Some(item) => redefine(warps, item, out)?,
+        MaskFaultKind::Argument { argument, constant, .. } if stands_alone(lanes, fault) => {
+            match constant.filter(|&item| is_only_a_mask(lanes, item)) {
+                Some(item) => redefine(lanes, item, out)?,
                 None => full_mask(argument.tokens(), out),
             }
             let keyword = argument
@@ -44,10 +44,12 @@ pub(in crate::rules) fn mend<'p>(
             out.extend(keyword.map(|keyword| edits::replace(keyword, "const")));
         }
         // The active lanes have to be asked for at each call, and not where the variable is set.
-        MaskFaultKind::Passed(variable) if stands_alone(warps, fault) => {
+        MaskFaultKind::Passed(variable) if stands_alone(lanes, fault) => {
             let is_mask = |node: &Node<'p>| {
-                let summary = warps.summary(variable.item());
-                summary.operations.iter().any(|operation| operation.mask.node() == Some(*node))
+                lanes
+                    .operations(variable.item())
+                    .iter()
+                    .any(|operation| operation.mask.node() == Some(*node))
             };
             let (masks, others): (Vec<_>, Vec<_>) =
                 variable.uses().filter_map(Token::node).partition(is_mask);
@@ -62,9 +64,9 @@ pub(in crate::rules) fn mend<'p>(
         }
         MaskFaultKind::Passed(variable) => {
             let is_result = |other: &MaskFault<'p>| other.kind == MaskFaultKind::Kept(variable);
-            return warps.mask_faults(variable.item()).iter().any(is_result).then_some(());
+            return lanes.mask_faults(variable.item()).iter().any(is_result).then_some(());
         }
-        MaskFaultKind::Kept(variable) => widen(warps, variable, out)?,
+        MaskFaultKind::Kept(variable) => widen(lanes, variable, out)?,
         MaskFaultKind::Cast => out.push(edits::replace(fault.at, "uint64_t")),
         MaskFaultKind::BitFunction => {
             let (wide, _) =
@@ -85,7 +87,7 @@ pub(in crate::rules) fn mend<'p>(
 }
 
 /// Whether it is a macro that only ever is a call's first argument.
-fn is_only_a_mask<'p>(warps: &Warps<'p>, item: Item<'p>) -> bool {
+fn is_only_a_mask<'p>(lanes: &Lanes<'p>, item: Item<'p>) -> bool {
     let is_first_argument = |token: Token<'p>| {
         let callee = token.previous().filter(|open| open.is("(")).and_then(Token::previous);
         callee.is_some_and(|name| name.is_identifier())
@@ -93,15 +95,15 @@ fn is_only_a_mask<'p>(warps: &Warps<'p>, item: Item<'p>) -> bool {
     };
     item.kind() == ItemKind::Macro
         && item.parameter_list().is_none()
-        && warps.file.of(item) == warps.file
-        && !warps.file.is_header()
-        && symbols::references(warps.file, item).all(is_first_argument)
+        && lanes.file.of(item) == lanes.file
+        && !lanes.file.is_header()
+        && symbols::references(lanes.file, item).all(is_first_argument)
 }
 
-fn redefine<'p>(warps: &Warps<'p>, item: Item<'p>, out: &mut Vec<Edit>) -> Option<()> {
+fn redefine<'p>(lanes: &Lanes<'p>, item: Item<'p>, out: &mut Vec<Edit>) -> Option<()> {
     let (name, value) = (item.name()?, item.value()?);
     let directive = name.directive()?;
-    if warps.file.route() == crate::Route::Hip || !warps.file.presence(item).on_nvidia() {
+    if lanes.file.route() == crate::Route::Hip || !lanes.file.presence(item).on_nvidia() {
         out.push(edits::replace(value, "__activemask()"));
     } else {
         let for_amd = format!("#ifdef __HIPCC__\n#define {} __activemask()\n#else\n", name.text());
@@ -113,11 +115,11 @@ fn redefine<'p>(warps: &Warps<'p>, item: Item<'p>, out: &mut Vec<Edit>) -> Optio
     Some(())
 }
 
-fn widen<'p>(warps: &Warps<'p>, variable: Variable<'p>, out: &mut Vec<Edit>) -> Option<()> {
+fn widen<'p>(lanes: &Lanes<'p>, variable: Variable<'p>, out: &mut Vec<Edit>) -> Option<()> {
     let goes_astray = |node: Node<'p>| match node.wrapped().parent().map(Node::expr) {
         // With 32 lanes the complement would gain the upper bits.
         Some(Expr::Unary { operator: "~" | "&", .. }) => true,
-        Some(Expr::Binary { operator: "==" | "!=", right, .. }) => warps.is_full_mask(right),
+        Some(Expr::Binary { operator: "==" | "!=", right, .. }) => lanes.is_full_mask(right),
         Some(Expr::Call(call)) => call.name().is_none_or(|name| {
             lanes::operation(name.text()).is_none()
                 && lanes::wide_bit_function(name.text()).is_none()
@@ -125,7 +127,7 @@ fn widen<'p>(warps: &Warps<'p>, variable: Variable<'p>, out: &mut Vec<Edit>) -> 
         _ => false,
     };
     let has_full_value =
-        variable.initializer().and_then(|c| c.root()).is_some_and(|v| warps.is_full_mask(v));
+        variable.initializer().and_then(|c| c.root()).is_some_and(|v| lanes.is_full_mask(v));
     if variable.kind() != VariableKind::Local
         || has_full_value
         || variable.uses().filter_map(Token::node).any(goes_astray)

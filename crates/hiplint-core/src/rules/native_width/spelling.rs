@@ -1,6 +1,6 @@
 //! How a file can say "the hardware's width" or "every lane", and what it needs for that.
 
-use hiplint_semantic::lanes::{constant_context, constant_use};
+use hiplint_semantic::constant_contexts::{constant_context, constant_use};
 use hiplint_syntax::{Role, Token, VariableKind};
 
 use crate::{Edit, File, Route, edits};
@@ -119,9 +119,9 @@ impl Speller<'_, '_> {
             let initializer = token.clause().filter(|clause| clause.role() == Role::Initializer)?;
             let variable = initializer.variable().filter(|v| v.kind() == VariableKind::Local)?;
             let keyword = variable.ty().iter().find(|word| word.is("constexpr"));
-            if constant_context(token)
-                .is_some_and(|c| c != hiplint_semantic::lanes::ConstantContext::Initializer)
-            {
+            if constant_context(token).is_some_and(|c| {
+                c != hiplint_semantic::constant_contexts::ConstantContext::Initializer
+            }) {
                 return None;
             }
             self.edits.extend(keyword.map(|keyword| edits::replace(keyword, "const")));

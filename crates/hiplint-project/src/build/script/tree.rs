@@ -1,8 +1,8 @@
 //! The statements and expressions that the build languages have in common.
 
-use hiplint_syntax::limits;
-
 use std::rc::Rc;
+
+use hiplint_syntax::limits;
 
 pub type Name = Rc<str>;
 pub type Block = Vec<Statement>;

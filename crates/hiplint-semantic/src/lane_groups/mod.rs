@@ -1,29 +1,61 @@
 //! Code that must agree on the width of a warp: a kernel, the helpers that it calls, the other
 //! kernels that call those, and the host code that sizes their launches.
 
-use hiplint_semantic::sides;
-use hiplint_semantic::sides::Side;
-use hiplint_syntax::{Item, ItemKind, Token, TokenKind, literal};
+mod links;
+mod queries;
+mod sites;
+
+use hiplint_project::{File, FileKind, threads};
+use hiplint_syntax::{Item, ItemKind, Located, Span, Token};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::links::Links;
-use super::queries;
-use super::sites::{self, Kind, Site, is_for_amd, item_around};
-use crate::{FileKind, Finding, Location, Project, Span};
+pub use self::links::Links;
+use self::sites::item_around;
+pub use self::sites::{Kind, Site, template_argument_count};
+use crate::sides;
+use crate::sides::Side;
 
 #[derive(Default)]
-pub(super) struct Group<'p> {
-    pub(super) sites: Vec<Site<'p>>,
+pub struct Group<'p> {
+    pub sites: Vec<Site<'p>>,
     /// The items that hold a site or lead to one, and the kernels that the host's width sizes.
-    pub(super) members: Vec<Item<'p>>,
+    pub members: Vec<Item<'p>>,
     /// The tokens of host code whose value depends on the width.
-    pub(super) host_widths: FxHashSet<Token<'p>>,
+    pub host_widths: FxHashSet<Token<'p>>,
 }
 
-pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
-    let files: Vec<_> = links.project.files_of_kind(FileKind::Source).collect();
-    links.project.index(&|| ());
-    let sites = hiplint_project::threads::map(&files, |&file| sites::sites(file)).concat();
+/// The groups that have a member in one of these files.
+///
+/// Users are found wherever they are. The sites that they bring with them stand in what they
+/// include, so the search grows outward until it meets no new file.
+pub fn groups<'p>(links: &Links<'p>, files: &FxHashSet<File<'p>>) -> Vec<Group<'p>> {
+    let project = links.project;
+    project.index(&|| ());
+    let (mut searched, mut sites) = (FxHashSet::default(), Vec::new());
+    // The width that a host asks for may reach a kernel through any global.
+    let askers =
+        project.files_of_kind(FileKind::Source).filter(|&file| sites::may_ask_for_width(file));
+    let mut fresh: Vec<File<'p>> =
+        files.iter().flat_map(|file| file.closure()).chain(askers).collect();
+    let mut wanted = Vec::new();
+    loop {
+        fresh.retain(|&file| searched.insert(file));
+        if fresh.is_empty() {
+            return wanted;
+        }
+        sites.extend(threads::map(&fresh, |&file| sites::sites(file)).concat());
+        sites.sort_by_key(|site| (site.token.source().path(), site.token.span()));
+        wanted = joined(links, &sites);
+        wanted.retain(|group| {
+            group.members.iter().any(|&item| files.contains(&project.file_of(item)))
+        });
+        let members = wanted.iter().flat_map(|group| &group.members);
+        let homes: FxHashSet<File<'p>> = members.map(|&item| project.file_of(item)).collect();
+        fresh = homes.into_iter().flat_map(File::scope).map(|(file, _)| file).collect();
+    }
+}
+
+fn joined<'p>(links: &Links<'p>, sites: &[Site<'p>]) -> Vec<Group<'p>> {
     let mut sets = Sets::default();
     let mut pending: Vec<Token<'p>> = sites.iter().rev().map(|site| site.token).collect();
     let (mut climbed, mut flows) = (FxHashSet::default(), Vec::new());
@@ -61,7 +93,7 @@ pub(super) fn groups<'p>(links: &Links<'p>) -> Vec<Group<'p>> {
     for item in sets.items.clone() {
         groups[sets.find(item)].members.push(item);
     }
-    for site in sites {
+    for &site in sites {
         item_around(site.token)
             .into_iter()
             .for_each(|item| groups[sets.find(item)].sites.push(site));
@@ -81,13 +113,14 @@ fn definitions_of<'p>(links: &Links<'p>, prototype: Item<'p>) -> impl Iterator<I
 }
 
 /// A group's members with the device code, macros and constants that they use.
-pub(super) struct Reach<'p> {
-    pub(super) items: Vec<Item<'p>>,
-    spans: FxHashMap<&'p str, Vec<Span>>,
+pub struct Reach<'p> {
+    pub items: Vec<Item<'p>>,
+    /// Where those and the kernels' launches stand, for each path.
+    pub spans: FxHashMap<&'p str, Vec<Span>>,
 }
 
 impl<'p> Reach<'p> {
-    pub(super) fn of(links: &Links<'p>, group: &Group<'p>) -> Self {
+    pub fn of(links: &Links<'p>, group: &Group<'p>) -> Self {
         let (mut items, mut next) = (group.members.clone(), 0);
         let mut seen: FxHashSet<Item<'p>> = items.iter().copied().collect();
         while let Some(&item) = items.get(next) {
@@ -111,56 +144,20 @@ impl<'p> Reach<'p> {
         }
         Self { items, spans }
     }
-
-    /// A 64 or 63 by which code for AMD counts lanes.
-    pub(super) fn count_of_64(&self, project: &'p Project) -> Option<Token<'p>> {
-        let is_about_lanes = |name: Token<'_>| {
-            let name = name.text().to_ascii_lowercase();
-            ["warp", "wave", "lane"].iter().any(|word| name.contains(word))
-        };
-        let counts_lanes = |&number: &Token<'p>| {
-            let (file, before) = (project.file_of(number), number.previous());
-            let is_for_amd_alone =
-                !file.presence(number).on_nvidia() || file.has_extension(&["hip"]);
-            let constant =
-                number.item().filter(|item| item.kind() != ItemKind::Function).and_then(Item::name);
-            let name = constant.or(before.filter(|t| t.is("=")).and_then(Token::previous));
-            let divides = before.is_some_and(|operator| matches!(operator.text(), "%" | "&" | "/"));
-            is_for_amd_alone
-                && is_for_amd(file, number)
-                && (divides || name.is_some_and(is_about_lanes))
-        };
-        let items = self.items.iter().filter(|item| !item.is_too_long());
-        let tokens = items.flat_map(|item| item.tokens().iter());
-        let numbers = tokens.filter(|token| token.kind() == TokenKind::Number);
-        numbers
-            .filter(|n| literal::integer(n.text()).is_some_and(|n| matches!(n.value, 63 | 64)))
-            .find(counts_lanes)
-    }
-
-    /// Those of `sorted` whose places are in its code, in no order.
-    pub(super) fn among<'s, T>(
-        &self,
-        sorted: &'s [T],
-        place: fn(&T) -> &Location,
-    ) -> impl Iterator<Item = &'s T> {
-        let spans =
-            self.spans.iter().flat_map(|(&path, spans)| spans.iter().map(move |span| (path, span)));
-        spans.flat_map(move |(path, span)| {
-            let before = |at| {
-                sorted.partition_point(|it| (&*place(it).path, place(it).span.start) < (path, at))
-            };
-            &sorted[before(span.start)..before(span.end)]
-        })
-    }
-
-    pub(super) fn findings<'f>(&self, sorted: &'f [Finding]) -> impl Iterator<Item = &'f Finding> {
-        self.among(sorted, |finding| &finding.location)
-    }
 }
 
 impl<'p> Group<'p> {
-    pub(super) fn kernels(&self, links: &Links<'p>) -> impl Iterator<Item = Item<'p>> {
+    /// Where the author already counts 64 lanes on AMD.
+    pub fn count_of_64(&self, links: &Links<'p>) -> Option<Token<'p>> {
+        self.members.iter().find_map(|&item| links.lanes(item).count_of_64(item))
+    }
+
+    /// An intrinsic in which lanes meet from two arms of a branch.
+    pub fn meeting_across_branches(&self, links: &Links<'p>) -> Option<Token<'p>> {
+        self.members.iter().find_map(|&item| links.lanes(item).meeting_across_branches(item))
+    }
+
+    pub fn kernels(&self, links: &Links<'p>) -> impl Iterator<Item = Item<'p>> {
         let is_kernel = |item: &Item<'p>| {
             item.kind() == ItemKind::Function
                 && sides::is_kernel(links.project.file_of(*item), *item)

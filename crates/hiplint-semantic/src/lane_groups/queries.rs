@@ -1,11 +1,11 @@
 //! Follows the width that the host has read, to the kernels that it may size.
 
-use hiplint_semantic::sides::Side;
-use hiplint_semantic::{sides, symbols};
 use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
+use crate::sides::Side;
+use crate::{sides, symbols};
 
 /// How many calls may stand between a function that holds the width and a launch.
 const MAX_CALL_DEPTH: usize = 3;
@@ -13,16 +13,16 @@ const MAX_CALL_DEPTH: usize = 3;
 const MAX_TOKENS: usize = 20_000;
 
 #[derive(Default)]
-pub(super) struct Flow<'p> {
+pub struct Flow<'p> {
     /// Each token whose value may depend on the width.
-    pub(super) tokens: FxHashSet<Token<'p>>,
-    pub(super) kernels: Vec<Item<'p>>,
+    pub tokens: FxHashSet<Token<'p>>,
+    pub kernels: Vec<Item<'p>>,
     /// The items whose widths, followed earlier, this one runs into. They go on together.
-    pub(super) met: Vec<Item<'p>>,
+    pub met: Vec<Item<'p>>,
 }
 
 /// `followed` has each token that a width has reached, and the item that read that width.
-pub(super) fn follow<'p>(
+pub fn follow<'p>(
     links: &Links<'p>,
     source: Token<'p>,
     reader: Item<'p>,

@@ -84,7 +84,7 @@ pub fn constant_context(token: Token<'_>) -> Option<ConstantContext> {
     }
 }
 
-pub(super) fn is_evaluated_by_if(token: Token<'_>) -> bool {
+pub(crate) fn is_evaluated_by_if(token: Token<'_>) -> bool {
     let before = token.previous().and_then(|t| if t.is("(") { t.previous() } else { Some(t) });
     token.directive().is_some_and(|directive| matches!(directive.keyword(), "if" | "elif"))
         && !before.is_some_and(|word| word.is("defined"))

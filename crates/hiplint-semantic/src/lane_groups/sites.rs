@@ -1,53 +1,20 @@
 //! The places where code meets the hardware's warp.
 
 use hiplint_mappings::lanes::{self, Operation};
-use hiplint_project::Builds;
-use hiplint_semantic::lanes::support;
-use hiplint_semantic::symbols;
+use hiplint_project::{Builds, File, Route};
 use hiplint_syntax::{Item, ItemKind, Located, StatementKind, Token, TokenKind, Tokens, literal};
 
-use crate::{File, Route};
-
-/// A file without one of these has no site, and is not lexed to find that out.
-const LETTERS: [&str; 16] = [
-    "arp",
-    "WARP",
-    "WAVE",
-    "wave",
-    "_sync",
-    "__shfl",
-    "__ballot",
-    "__any",
-    "__all",
-    "__match",
-    "activemask",
-    "lane",
-    "Lane",
-    "coalesced_threads",
-    "BlockReduceSum",
-    "BlockReduceMax",
-];
-const WIDTH_ATTRIBUTES: [&str; 3] =
-    ["cudaDevAttrWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE", "hipDeviceAttributeWarpSize"];
-/// PTX's registers, CUB's functions that read them, and the support header's.
-const REGISTERS: [(&str, &str, &str); 7] = [
-    ("%laneid", "LaneId", "lane_id()"),
-    ("%lanemask_eq", "", "lanemask_eq()"),
-    ("%lanemask_lt", "LaneMaskLt", "lanemask_lt()"),
-    ("%lanemask_le", "LaneMaskLe", "lanemask_le()"),
-    ("%lanemask_gt", "LaneMaskGt", "lanemask_gt()"),
-    ("%lanemask_ge", "LaneMaskGe", "lanemask_ge()"),
-    ("WARP_SZ", "", "size"),
-];
+use crate::lanes::support;
+use crate::symbols;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Site<'p> {
-    pub(super) token: Token<'p>,
-    pub(super) kind: Kind,
+pub struct Site<'p> {
+    pub token: Token<'p>,
+    pub kind: Kind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Operation(Operation),
     /// `warpSize`, or a library's name for it.
     Width,
@@ -68,27 +35,36 @@ pub(super) enum Kind {
 }
 
 impl<'p> Site<'p> {
-    pub(super) fn operation(self) -> Option<Operation> {
+    pub fn operation(self) -> Option<Operation> {
         if let Kind::Operation(operation) = self.kind { Some(operation) } else { None }
     }
 
-    pub(super) fn argument(self, position: Option<usize>) -> Option<Tokens<'p>> {
+    pub fn argument(self, position: Option<usize>) -> Option<Tokens<'p>> {
         self.token.parenthesized()?.arguments().get(position?).copied()
     }
 }
 
+/// Whether its text has the letters of a query of the device's width, which spares lexing it.
+pub fn may_ask_for_width(file: File<'_>) -> bool {
+    let names =
+        lanes::WIDTH_ATTRIBUTES.into_iter().chain([".warpSize", ">warpSize", "::warp_size"]);
+    names
+        .into_iter()
+        .any(|name| memchr::memmem::find(file.text().as_bytes(), name.as_bytes()).is_some())
+}
+
 /// Those in dropped branches count too, since `port` may open the guard.
-pub(super) fn sites(file: File<'_>) -> Vec<Site<'_>> {
-    let has =
-        |letters: &&str| memchr::memmem::find(file.text().as_bytes(), letters.as_bytes()).is_some();
-    if !LETTERS.iter().any(has) || file.is_support_header() || file.route() == Route::NvidiaOnly {
+pub fn sites(file: File<'_>) -> Vec<Site<'_>> {
+    if file.is_support_header() || file.route() == Route::NvidiaOnly {
         return Vec::new();
     }
     let syntax = file.syntax();
-    let may_be_site = |name: &&str| {
-        LETTERS.iter().any(|letters| name.contains(letters)) || name.trim_matches('_') == "asm"
-    };
-    let tokens = syntax.names().filter(may_be_site).flat_map(|name| syntax.occurrences(name));
+    let pasted = syntax
+        .names()
+        .filter(|name| name.starts_with("__shfl") && lanes::operation(name).is_none());
+    let names = pasted.chain(["asm", "__asm", "__asm__", support::NAMESPACE]);
+    let vendors = lanes::names().flat_map(|name| syntax.occurrences(name));
+    let tokens = vendors.chain(names.flat_map(|name| syntax.occurrences(name)));
     let mut sites: Vec<Site<'_>> = tokens
         .filter_map(|token| Some(Site { token, kind: kind(file, token)? }))
         .filter(|site| item_around(site.token).is_some() && is_for_amd(file, site.token))
@@ -98,12 +74,12 @@ pub(super) fn sites(file: File<'_>) -> Vec<Site<'_>> {
 }
 
 /// A branch that repeats the brackets of an earlier one is in no item, but stands inside one.
-pub(super) fn item_around(token: Token<'_>) -> Option<Item<'_>> {
+pub fn item_around(token: Token<'_>) -> Option<Item<'_>> {
     let next_code = || token.source().code_from(token.span().start).first()?.item();
     token.item().or_else(|| token.directive().is_none().then(next_code)?)
 }
 
-pub(super) fn is_for_amd<'p>(file: File<'p>, token: Token<'p>) -> bool {
+pub fn is_for_amd<'p>(file: File<'p>, token: Token<'p>) -> bool {
     let presence = file.presence(token);
     presence.on_amd() || presence.is_dropped()
 }
@@ -118,7 +94,8 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
         return None;
     }
     if token.is_member() {
-        return (name == "warpSize" && is_device_property(file, token)).then_some(Kind::Property);
+        return (name == lanes::WIDTH_FIELD && is_device_property(file, token))
+            .then_some(Kind::Property);
     }
     let kind = if support::pins_lanes(token) {
         return Some(Kind::Pinned);
@@ -142,30 +119,24 @@ fn kind<'p>(file: File<'p>, token: Token<'p>) -> Option<Kind> {
         }
     } else if lanes::width(name, || qualifier).is_some() {
         Kind::Width
-    } else if WIDTH_ATTRIBUTES.contains(&name) {
+    } else if lanes::WIDTH_ATTRIBUTES.contains(&name) {
         // An alias of the name asks nothing.
         let is_alias = token.item()?.value()?.single().is_some();
         return (!is_alias).then_some(Kind::Attribute);
-    } else if name == "warp_size" && matches!(qualifier, Some("cuda" | "hip")) {
+    } else if qualifier.is_some_and(|space| lanes::is_width_query(space, name)) {
         Kind::Property
     } else if let Some(position) = lanes::collective_width_argument(name) {
         (template_argument_count(token)? <= position).then_some(Kind::Collective(position))?
-    } else if matches!(
-        (qualifier, name),
-        (Some("cuda_utils"), "BlockReduceSum" | "BlockReduceMax")
-            | (Some("cub" | "hipcub"), "WarpId")
-    ) {
-        Kind::Fixed
     } else {
-        let register = REGISTERS.iter().find(|(_, function, _)| *function == name);
-        let is_of_cub = matches!(qualifier, Some("cub" | "hipcub"));
-        Kind::Register(register.filter(|_| is_of_cub)?.2)
+        let operation = lanes::library_operation(qualifier?, name)?;
+        let register = lanes::REGISTERS.iter().find(|register| register.function == operation.name);
+        register.map_or(Kind::Fixed, |register| Kind::Register(register.pinned))
     };
     (!is_own()).then_some(kind)
 }
 
 /// The closing token is counted in, since it may close an argument's brackets too: `A<B<int, 2>>`.
-pub(super) fn template_argument_count(name: Token<'_>) -> Option<usize> {
+pub fn template_argument_count(name: Token<'_>) -> Option<usize> {
     let open = name.next()?;
     Some(open.through(open.closing_angle()?).after(open).arguments().len())
 }
@@ -207,6 +178,6 @@ fn register_in_asm(keyword: Token<'_>) -> Option<&'static str> {
         code.split([' ', '\t', '\n', ',', ';', '{', '}']).filter(|word| !word.is_empty());
     let (instruction, target, source) = (words.next()?, words.next()?, words.next()?);
     let is_move = matches!(instruction, "mov.u32" | "mov.s32" | "mov.b32") && target == "%0";
-    let register = REGISTERS.iter().find(|(register, ..)| *register == source);
-    register.filter(|_| is_move && words.next().is_none()).map(|&(.., pinned)| pinned)
+    let register = lanes::REGISTERS.iter().find(|register| register.name == source);
+    register.filter(|_| is_move && words.next().is_none()).map(|register| register.pinned)
 }

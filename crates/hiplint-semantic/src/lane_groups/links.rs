@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hiplint_semantic::symbols;
+use hiplint_project::{File, Project, Route};
 use hiplint_syntax::{Item, ItemKind, Token, Tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sites::{is_for_amd, item_around};
-use crate::{File, Project, Route};
+use crate::lanes::Lanes;
+use crate::symbols;
 
 /// A shorter piece of a pasted name, such as `_`, would fit too many names.
 const SHORTEST_PIECE: usize = 3;
@@ -16,8 +17,9 @@ const SHORTEST_PIECE: usize = 3;
 /// A name as one file uses it, and whether as a member's.
 type Spelling<'p> = (File<'p>, &'p str, bool);
 
-pub(super) struct Links<'p> {
-    pub(super) project: &'p Project,
+pub struct Links<'p> {
+    pub project: &'p Project,
+    lanes: RefCell<FxHashMap<File<'p>, Rc<Lanes<'p>>>>,
     units: RefCell<FxHashMap<File<'p>, Rc<[File<'p>]>>>,
     pieces: RefCell<FxHashMap<File<'p>, Rc<[Token<'p>]>>>,
     mentions: RefCell<FxHashMap<Item<'p>, Rc<[Token<'p>]>>>,
@@ -40,9 +42,15 @@ fn remembered<K: std::hash::Hash + Eq, V>(
 }
 
 impl<'p> Links<'p> {
-    pub(super) fn new(project: &'p Project) -> Self {
-        let (units, pieces, mentions, mentioned, called, namesakes) = Default::default();
-        Self { project, units, pieces, mentions, mentioned, called, namesakes }
+    pub fn new(project: &'p Project) -> Self {
+        let (lanes, units, pieces, mentions, mentioned, called, namesakes) = Default::default();
+        Self { project, lanes, units, pieces, mentions, mentioned, called, namesakes }
+    }
+
+    /// The lane analysis of the file that an item is in.
+    pub fn lanes(&self, item: Item<'p>) -> Rc<Lanes<'p>> {
+        let file = self.project.file_of(item);
+        self.lanes.borrow_mut().entry(file).or_insert_with(|| Rc::new(Lanes::new(file))).clone()
     }
 
     /// Each file that is compiled together with this one.
@@ -62,7 +70,7 @@ impl<'p> Links<'p> {
     }
 
     /// The tokens through which other code may use an item.
-    pub(super) fn mentions(&self, item: Item<'p>) -> Rc<[Token<'p>]> {
+    pub fn mentions(&self, item: Item<'p>) -> Rc<[Token<'p>]> {
         remembered(&self.mentions, item, || {
             let Some(name) = item.name() else { return Vec::new() };
             let home = self.project.file_of(item);
@@ -129,7 +137,7 @@ impl<'p> Links<'p> {
     }
 
     /// The tokens that spell a field's or a global's name, in the code that is compiled with it.
-    pub(super) fn namesakes(&self, name: Token<'p>) -> Rc<[Token<'p>]> {
+    pub fn namesakes(&self, name: Token<'p>) -> Rc<[Token<'p>]> {
         let file = self.project.file_of(name);
         remembered(&self.namesakes, (file, name.text(), name.is_member()), || {
             self.find_namesakes(file, name)
@@ -161,12 +169,12 @@ impl<'p> Links<'p> {
     }
 
     /// The project's items that an item names.
-    pub(super) fn mentioned_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
+    pub fn mentioned_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
         remembered(&self.mentioned, item, || self.named_in(item, |_| true))
     }
 
     /// Those of them that it may call or launch, directly or through a macro or a pointer.
-    pub(super) fn called_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
+    pub fn called_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
         let may_be_called = |name: Token<'_>| {
             name.next().is_some_and(|next| next.text().starts_with(['(', '<']))
                 || name
