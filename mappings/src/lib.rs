@@ -4,6 +4,7 @@
 
 mod advice;
 pub mod device;
+pub mod effects;
 pub mod error_texts;
 pub mod errors;
 mod explanation;
@@ -23,6 +24,7 @@ pub mod strings;
 mod support;
 mod table;
 pub mod targets;
+pub mod threads;
 pub mod torch;
 pub mod types;
 pub mod vendors;

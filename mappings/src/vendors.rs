@@ -1,4 +1,4 @@
-//! The words by which a build names a vendor: its platform, its compiler and its libraries.
+//! The words by which a build or a program names a vendor: its platform, its compiler and its libraries.
 
 use crate::{Library, platform};
 
@@ -22,6 +22,21 @@ impl Product {
         let (Self::Platform(vendor) | Self::Library(vendor)) = self;
         vendor
     }
+}
+
+/// Whether it is the namespace of one of NVIDIA's libraries that has no twin of the same name.
+pub fn is_nvidia_namespace(name: &str) -> bool {
+    matches!(name, "cuda" | "cute" | "cutlass" | "nv" | "nvcuda" | "wmma")
+}
+
+/// Whether a name starts as those of NVIDIA's libraries do.
+pub fn has_nvidia_prefix(name: &str) -> bool {
+    let prefixes = [
+        "cu", "cuda", "cublas", "cudnn", "cusparse", "CU", "CUDA", "CUBLAS", "nv", "__nv", "npp",
+        "CUTE", "CUTLASS",
+    ];
+    let mut rests = prefixes.into_iter().filter_map(|prefix| name.strip_prefix(prefix));
+    rests.any(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'))
 }
 
 /// `word` is in capitals.

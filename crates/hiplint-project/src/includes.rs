@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use hiplint_mappings::headers;
-use hiplint_syntax::Include;
+use hiplint_syntax::{Include, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -139,8 +139,6 @@ impl<'p> File<'p> {
 
     /// The files that name this one in a string, as those do that compile it at run time.
     pub(crate) fn namers(self) -> impl Iterator<Item = Self> {
-        /// A name that fits more files than this says nothing about any.
-        const MAX_NAMESAKES: usize = 2;
         let project = self.project();
         let namers = project.layout_table::<Users>().namers.get_or_init(|| {
             let mut namers = FxHashMap::<_, Vec<_>>::default();
@@ -149,9 +147,10 @@ impl<'p> File<'p> {
                     let end =
                         name.rsplit_once("./").map_or(name, |(_, end)| end).trim_start_matches('/');
                     let named: Vec<_> =
-                        project.listing.ending_with(end).take(MAX_NAMESAKES + 1).collect();
-                    for &id in
-                        named.iter().filter(|&&id| id != file.id && named.len() <= MAX_NAMESAKES)
+                        project.listing.ending_with(end).take(limits::NAMED_FILES + 1).collect();
+                    for &id in named
+                        .iter()
+                        .filter(|&&id| id != file.id && named.len() <= limits::NAMED_FILES)
                     {
                         namers.entry(id).or_default().push(file.id);
                     }

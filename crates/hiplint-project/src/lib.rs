@@ -5,6 +5,7 @@
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
 mod aliases;
+mod bounds;
 pub mod build;
 mod entry;
 mod file;
@@ -13,7 +14,6 @@ mod layout;
 mod listing;
 mod marks;
 pub mod paths;
-mod porting;
 mod presence;
 mod project;
 mod reuse;

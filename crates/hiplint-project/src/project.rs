@@ -16,10 +16,10 @@ use std::sync::{Arc, OnceLock};
 
 use hiplint_syntax::Located;
 
+use crate::bounds::Bounds;
 use crate::build::Builds;
 use crate::entry::Entry;
 use crate::layout::Layout;
-use crate::porting::Bounds;
 use crate::{File, FileId, FileKind, FilePath, Listing, Settings, SideTables, Sources, threads};
 
 /// Immutable, and cheap to clone.

@@ -24,6 +24,16 @@ impl<'p> File<'p> {
         self.of(at).reached_limits().insert((at.place().1, limit));
     }
 
+    /// Takes one of the steps that are left for a value, or records that there is none.
+    pub fn step(self, steps: &mut u32, at: impl Located<'p>) -> Option<()> {
+        let Some(left) = steps.checked_sub(1) else {
+            self.reached(Limit::Steps, at);
+            return None;
+        };
+        *steps = left;
+        Some(())
+    }
+
     /// What has been skipped so far, and why, in order.
     pub fn skipped(self) -> Vec<(Span, Limit)> {
         let is_too_long = self.read().is_ok_and(|text| text.len() > limits::FILE_BYTES);

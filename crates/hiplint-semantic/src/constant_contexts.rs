@@ -1,6 +1,6 @@
 //! The places in which C++ wants a constant.
 
-use hiplint_syntax::{Expr, ItemKind, Node, Role, Token, VariableKind};
+use hiplint_syntax::{Expr, ItemKind, Node, Role, Token, VariableKind, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ConstantContext {
@@ -98,9 +98,8 @@ fn is_template(name: Node<'_>, argument: Node<'_>) -> bool {
 
 /// Where the value at this token has to be constant: there, or where a local `const` carries it.
 pub fn constant_use(token: Token<'_>) -> Option<(Token<'_>, ConstantContext)> {
-    const MOST_TOKENS: usize = 64;
     let mut carriers = vec![token];
-    for at in 0..MOST_TOKENS {
+    for at in 0..limits::CONSTANT_CARRIERS {
         let token = *carriers.get(at)?;
         if let Some(context) = constant_context(token) {
             return Some((token, context));
@@ -108,8 +107,11 @@ pub fn constant_use(token: Token<'_>) -> Option<(Token<'_>, ConstantContext)> {
         let variable =
             token.clause().filter(|c| c.role() == Role::Initializer).and_then(|c| c.variable());
         let constant = variable.filter(|v| v.kind() == VariableKind::Local && v.ty().has("const"));
-        carriers
-            .extend(constant.into_iter().flat_map(|variable| variable.uses().take(MOST_TOKENS)));
+        carriers.extend(
+            constant
+                .into_iter()
+                .flat_map(|variable| variable.uses().take(limits::CONSTANT_CARRIERS)),
+        );
     }
     None
 }

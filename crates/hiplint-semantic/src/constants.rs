@@ -2,23 +2,20 @@
 
 use hiplint_project::{Build, File};
 use hiplint_syntax::{
-    Call, Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind, condition,
+    Call, Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind, condition, limits,
 };
 
 use crate::{symbols, types};
 
-/// How many nodes one question may visit, so that macros which double or refer to each other end.
-const FUEL: u32 = 200;
-
 /// Follows local constants, macros, enumerators, constants, and calls of macros and of functions
 /// that return one expression, with their default and template arguments.
 pub fn constant<'p>(file: File<'p>, node: Node<'p>, build: Build) -> Option<i64> {
-    Evaluation::new(file, build).node(node)
+    Evaluation::new(file, build, node.first_token()).node(node)
 }
 
 /// The value of the constant that a name declares or refers to.
 pub fn named<'p>(file: File<'p>, name: Token<'p>, build: Build) -> Option<i64> {
-    Evaluation::new(file, build).name(name, None)
+    Evaluation::new(file, build, name).name(name, None)
 }
 
 /// Whether a variable outside functions keeps its first value.
@@ -45,18 +42,20 @@ pub fn constant_expression<'p>(file: File<'p>, item: Item<'p>, build: Build) -> 
 struct Evaluation<'p> {
     file: File<'p>,
     build: Build,
-    fuel: u32,
+    /// Where it starts.
+    question: Token<'p>,
+    steps: u32,
     /// The parameters of the calls under way, innermost last.
     arguments: Vec<(Variable<'p>, Option<i64>)>,
 }
 
 impl<'p> Evaluation<'p> {
-    fn new(file: File<'p>, build: Build) -> Self {
-        Self { file, build, fuel: FUEL, arguments: Vec::new() }
+    fn new(file: File<'p>, build: Build, question: Token<'p>) -> Self {
+        Self { file, build, question, steps: limits::CONSTANT_STEPS, arguments: Vec::new() }
     }
 
     fn node(&mut self, node: Node<'p>) -> Option<i64> {
-        self.fuel = self.fuel.checked_sub(1)?;
+        self.file.step(&mut self.steps, self.question)?;
         let node = node.peeled();
         let first = node.first_token();
         if let Some(ty) = first.parenthesized().filter(|_| first.is("sizeof"))

@@ -16,6 +16,7 @@ pub mod error_codes;
 pub mod error_text;
 pub mod expansion;
 pub mod fp8;
+pub mod guards;
 pub mod lane_groups;
 pub mod lanes;
 pub mod launch_macros;

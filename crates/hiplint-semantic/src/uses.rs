@@ -1,16 +1,13 @@
 //! Whether AMD builds use a helper at all.
 
 use hiplint_project::{File, FileKind, NameHash, Route};
-use hiplint_syntax::{Item, ItemKind, Token};
+use hiplint_syntax::{Item, ItemKind, Token, limits};
 
 use crate::{sides, symbols};
 
-/// How many helpers may stand between a use and the code that AMD compiles.
-const MAX_HELPERS: u32 = 8;
-
 /// Whether a macro or a function is used, but only by code that AMD skips.
 pub fn is_used_only_by_nvidia<'p>(file: File<'p>, item: Item<'p>) -> bool {
-    has_only_nvidia_uses(file, item, &mut { MAX_HELPERS })
+    has_only_nvidia_uses(file, item, &mut { limits::USE_HELPERS })
 }
 
 /// The likely uses of a macro whose header no source includes, as a script pastes it into

@@ -1,6 +1,6 @@
 //! Kernel launches written with `<<<` and `>>>`.
 
-use crate::{SourceFile, Token, TokenKind, Tokens};
+use crate::{SourceFile, Token, TokenKind, Tokens, limits};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Launch<'a> {
@@ -13,10 +13,9 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     /// The launch whose opening brackets start at `token`.
     pub fn opened_by(token: Token<'a>) -> Option<Self> {
-        const LONGEST: usize = 256;
         let opener = angles(token, '<').filter(|_| !token.follows("operator"))?;
         let mut token = opener.last()?.next()?;
-        for _ in 0..LONGEST {
+        for _ in 0..limits::ANGLE_TOKENS {
             if let Some(closer) = angles(token, '>')
                 && closer.last()?.next().is_none_or(|next| !next.text().starts_with('>'))
             {
@@ -34,7 +33,6 @@ impl<'a> Launch<'a> {
 
     /// The kernel's name, without its namespace and template arguments.
     pub fn kernel(self) -> Option<Token<'a>> {
-        const LONGEST: usize = 256;
         let last = self.opener.first()?.previous()?;
         if last.is_identifier() {
             return Some(last);
@@ -43,7 +41,7 @@ impl<'a> Launch<'a> {
             return open.inside()?.outside_templates().filter(|t| t.is_identifier()).last();
         }
         let before = std::iter::successors(last.previous(), |token| token.previous());
-        let statement = before.take(LONGEST).take_while(|token| !token.is(";"));
+        let statement = before.take(limits::ANGLE_TOKENS).take_while(|token| !token.is(";"));
         statement.filter(|token| token.closing_angle() == Some(last)).last()?.previous()
     }
 

@@ -2,7 +2,7 @@
 
 use memchr::{memchr2, memmem};
 
-use crate::{Span, TokenKind};
+use crate::{Span, TokenKind, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lexeme {
@@ -81,11 +81,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn placeholder_end(&self, at: usize) -> Option<usize> {
-        const LONGEST: usize = 256;
         if !self.is_template || !self.bytes[at..].starts_with(b"{{") {
             return None;
         }
-        let window = &self.bytes[at..self.bytes.len().min(at + LONGEST)];
+        let window = &self.bytes[at..self.bytes.len().min(at + limits::PLACEHOLDER_BYTES)];
         memmem::find(window, b"}}").map(|close| at + close + 2)
     }
 

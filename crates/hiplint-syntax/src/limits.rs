@@ -23,6 +23,13 @@ pub enum Limit {
     Uses,
 }
 
+impl Limit {
+    /// Whether the code is still checked, with one value taken as unknown.
+    pub fn leaves_value_unknown(self) -> bool {
+        matches!(self, Self::Steps | Self::Calls | Self::Uses)
+    }
+}
+
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -55,6 +62,17 @@ impl Limit {
     /// How deep invocations may nest in each other's arguments.
     pub const EXPANSION_DEPTH: usize = 64;
 }
+/// A template's placeholder in a source is no longer than this.
+pub const PLACEHOLDER_BYTES: usize = 256;
+/// tree-sitter reports progress about every hundred steps. Counting those, and not time, keeps
+/// results the same on every machine.
+pub const PARSER_REPORTS: usize = 2000;
+/// How many words may stand between a lambda's captures and its body.
+pub const LAMBDA_HEAD_TOKENS: usize = 16;
+/// How many tokens a qualifier's template arguments may have.
+pub const QUALIFIER_TOKENS: usize = 64;
+/// How far the end of a template's arguments or a launch's brackets is looked for.
+pub const ANGLE_TOKENS: usize = 256;
 
 // Names, includes and conditions
 
@@ -72,6 +90,8 @@ pub const INCLUDERS_FOR_SCOPE: usize = 4;
 pub const AMD_INCLUDERS_FOR_ROUTE: usize = 8;
 /// or after this many of any kind.
 pub const INCLUDERS_FOR_ROUTE: usize = 256;
+/// A name in a string that fits more files than this says nothing about any.
+pub const NAMED_FILES: usize = 2;
 
 // Macros
 
@@ -93,7 +113,7 @@ pub const LAUNCH_MACROS: u32 = 32;
 // Lanes
 
 /// How deep calls are followed from one function.
-pub const LANE_CALL_DEPTH: usize = 16;
+pub const LANE_CALL_DEPTH: usize = 32;
 /// How deep expressions may nest, through all of those calls.
 pub const LANE_NESTING: u32 = 400;
 /// With how many sets of arguments a function is read. A short one may have this many times more.
@@ -118,6 +138,30 @@ pub const RECURSION_RETRIES: u32 = 256;
 pub const HEADER_USERS: usize = 16;
 /// out of this many that mention them.
 pub const HEADER_MENTIONS: usize = 64;
+/// How many calls may stand between a function that holds the width and a launch.
+pub const LAUNCH_CALL_DEPTH: usize = 3;
+/// A width that goes to more places than this is taken to size all that has been found by then.
+pub const HOST_WIDTH_TOKENS: usize = 20_000;
+/// A longer item is code, and no constant.
+pub const CONSTANT_TOKENS: usize = 48;
+/// How many constants may derive from the width.
+pub const DERIVED_WIDTHS: usize = 512;
+/// How many operators and variables may stand between a mask and a shift.
+pub const MASK_STEPS: u32 = 6;
+/// Through how many variables a function's masks are followed.
+pub const MASK_VARIABLES: usize = 128;
+/// How many variables may stand between a condition and the thread's index.
+pub const SPLIT_VARIABLES: u32 = 4;
+/// How many of a file's `dim3`s are searched for rows of 32 threads.
+pub const BLOCK_SHAPES: usize = 32;
+/// A loop or a helper with more tokens than this does work, and is no mere wait.
+pub const WAIT_TOKENS: usize = 64;
+/// How many loops, barriers or mentions of a flag are compared with each other in one function.
+pub const WAIT_RIVALS: usize = 64;
+/// Through how many calls a wait or its flag is followed,
+pub const WAIT_CALL_DEPTH: u32 = 3;
+/// and to how many callers at each of them.
+pub const WAIT_CALLERS: usize = 8;
 
 // Builds
 
@@ -172,6 +216,27 @@ pub const WRAPPER_TOKENS: usize = 160;
 pub const CAPABILITY_STEPS: u32 = 64;
 /// How many earlier labels or overloads of the same value each one is compared with.
 pub const CLASH_RIVALS: usize = 16;
+/// How many nodes are visited for one constant, so that macros which refer to each other end.
+pub const CONSTANT_STEPS: u32 = 200;
+/// Through how many uses of local constants a value is followed to a place that needs a constant.
+pub const CONSTANT_CARRIERS: usize = 64;
+/// How many helpers may stand between a use and the code that AMD compiles.
+pub const USE_HELPERS: u32 = 8;
+/// How many tokens after a literal are searched for the call that takes it.
+pub const SEARCH_TOKENS: usize = 12;
+
+// Guards
+
+/// Guards that nest deeper than this are part of a generated table.
+pub const GUARD_NESTING: usize = 16;
+/// Code that leads to more names than this is not taken to be portable,
+pub const PORTABLE_NAMES: usize = 600;
+/// nor is code that leads through more definitions.
+pub const PORTABLE_DEPTH: u32 = 8;
+/// So many statements, even of declarations alone, are more than an emptied function has.
+pub const IDLE_STATEMENTS: usize = 256;
+/// How many macros and helpers are read to see whether a branch only fails.
+pub const STOPPING_HELPERS: u32 = 16;
 
 // Rules
 
@@ -180,6 +245,10 @@ pub const SUPPRESSION_WITNESSES: usize = 64;
 
 /// An edit that bears on more items than this has the whole file checked again.
 pub const STALE_ITEMS: usize = 256;
+/// How much of a condition is searched for AMD's wording of an error.
+pub const CONDITION_TOKENS: usize = 256;
+/// How many branches in each direction are searched for a test of the newer macros.
+pub const NEIGHBOURING_BRANCHES: usize = 16;
 
 // Fixes and ports
 
@@ -194,3 +263,11 @@ pub const LARGE_FILE_BYTES: usize = 1 << 19;
 pub const LINE_END_REACH: usize = 1 << 14;
 /// A port changes the routes of its files, so it goes over them again as a second run would.
 pub const PORT_PASSES: usize = 3;
+/// How many uses of local constants one fix may turn into values at run time.
+pub const RELAXED_CONSTANTS: usize = 256;
+/// A longer run of `case` labels is not rewritten.
+pub const LABEL_TOKENS: usize = 256;
+/// A change of width that reaches more functions than this needs a person,
+pub const NATIVE_FIX_FUNCTIONS: usize = 128;
+/// as does one that reaches more calls of one function.
+pub const NATIVE_FIX_CALLS: usize = 512;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use crate::{SourceFile, Span};
+use crate::{SourceFile, Span, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
@@ -131,14 +131,13 @@ impl<'a> Token<'a> {
 
     /// The `a` of `a::b` or `a<T>::b`, asked of `b`.
     pub fn qualifier(self) -> Option<Self> {
-        const LONGEST_ARGUMENTS: usize = 64;
         let last = self.previous().filter(|token| token.is("::"))?.previous()?;
         if !matches!(last.text(), ">" | ">>") {
             return last.is_identifier().then_some(last);
         }
         let before = std::iter::successors(last.previous(), |token| token.previous());
         let openers = before
-            .take(LONGEST_ARGUMENTS)
+            .take(limits::QUALIFIER_TOKENS)
             .take_while(|token| !matches!(token.text(), ";" | "{" | "}"))
             .filter(|token| token.closing_angle() == Some(last));
         // `>>` closes the last two.
@@ -166,10 +165,9 @@ impl<'a> Token<'a> {
     /// The token that closes this `<`, if it can be read as a template's bracket. That token may
     /// be a `>>` or `>>>` that closes others too.
     pub fn closing_angle(self) -> Option<Self> {
-        const LONGEST: usize = 256;
         let mut depth = 0;
         let mut token = Some(self).filter(|token| token.is("<"))?;
-        for _ in 0..LONGEST {
+        for _ in 0..limits::ANGLE_TOKENS {
             match (token.kind(), token.text()) {
                 (TokenKind::Open, _) => token = token.partner()?,
                 (TokenKind::Close, _) | (_, ";" | "<<<") => return None,

@@ -1,5 +1,4 @@
 use hiplint_semantic::lanes::WaitKind;
-use hiplint_syntax::{ItemKind, Token};
 
 use super::{Checker, declare_rule};
 use crate::Severity;
@@ -42,25 +41,8 @@ declare_rule! {
 }
 
 fn check(checker: &mut Checker<'_>) {
-    let (syntax, lanes) = (checker.file.syntax(), checker.lanes.clone());
-    let is_cue = |name: &str| {
-        matches!(name, "volatile" | "__syncthreads" | "thread_block" | "this_thread_block")
-            || name.starts_with("atomic")
-            || name.contains("_atomic_load")
-    };
-    let cues = syntax.names().filter(|name| is_cue(name)).flat_map(|name| syntax.occurrences(name));
-    // A helper in another file may hold the atomic, so any loop on the device is looked at.
-    let loops = (syntax.mentions("threadIdx")
-        || syntax.mentions("__device__")
-        || syntax.mentions("volatile"))
-    .then(|| syntax.occurrences("while"))
-    .into_iter()
-    .flatten();
-    let mut functions: Vec<_> = cues.chain(loops).filter_map(Token::item).collect();
-    functions.sort_by_key(|function| function.index());
-    functions.dedup();
-    functions.retain(|function| function.kind() == ItemKind::Function);
-    for wait in functions.into_iter().flat_map(|function| lanes.waits(function)) {
+    let lanes = checker.lanes.clone();
+    for wait in lanes.waiting_functions().into_iter().flat_map(|function| lanes.waits(function)) {
         let targets = wait.builds.target_names();
         let (message, evidence) = match wait.kind {
             WaitKind::Spin => (

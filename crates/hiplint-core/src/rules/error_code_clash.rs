@@ -1,5 +1,5 @@
 use hiplint_semantic::error_codes::{self, Clash, Clashes, Label};
-use hiplint_syntax::{Item, ItemKind, Located, Statement, Token};
+use hiplint_syntax::{Item, ItemKind, Located, Statement, Token, limits};
 
 use super::{Checker, declare_rule};
 use crate::{Edit, FixLevel, Route, Severity, edits};
@@ -87,10 +87,9 @@ fn drop_one<'p>(
     second: Statement<'p>,
     is_one_value: bool,
 ) -> Option<Vec<Edit>> {
-    const LONGEST_RUN: usize = 256;
     let run = first.tokens().last()?.through(second.tokens().first()?);
     let is_label = |token: Token<'_>| token.is_identifier() || token.is(":") || token.is("::");
-    if run.len() > LONGEST_RUN || !run.iter().all(is_label) || run.text().contains('#') {
+    if run.len() > limits::LABEL_TOKENS || !run.iter().all(is_label) || run.text().contains('#') {
         return None;
     }
     let removal = edits::remove(first);

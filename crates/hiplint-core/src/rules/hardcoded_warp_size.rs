@@ -8,10 +8,14 @@ declare_rule! {
     /// take in 64 lanes, and so do shuffles and CUB's warp collectives unless they are given a
     /// width. Code that mixes these with a 32 of its own compiles, and gives wrong results.
     ///
-    /// The rule looks at 32, 31, `>> 5` and shuffles that start from 16, directly or through a
-    /// constant, where they make a lane index, a warp's number, a count of warps, a stride or the
-    /// shape of a block. A constant that is named as the warp size is reported once, where it is
-    /// defined, unless every cross-lane operation around its uses is pinned to 32 lanes.
+    /// The rule follows each 32, 31, `>> 5` and shuffle from 16 through constants, macros, helpers and
+    /// template arguments, whatever they are called. It reports those that meet the hardware's lanes:
+    ///
+    /// - a lane index, a warp's number, a count of warps or a stride;
+    /// - the reach of a reduction, by shuffles or through shared memory;
+    /// - a launch whose block leaves a wave half empty, or whose grid counts on warps of 32.
+    ///
+    /// A constant is reported once, where it is defined, with its uses as related places.
     ///
     /// ## Example
     /// ```cuda
@@ -34,7 +38,8 @@ declare_rule! {
     /// generated header, so the results stay as they are on NVIDIA. It is what `hiplint port` does.
     ///
     /// ## Not reported
-    /// - Bit sets, tile sizes, block sizes, and `threadIdx.x / 32` where no lanes communicate.
+    /// - Bit sets, tile sizes, block sizes, and `threadIdx.x / 32` where no lanes communicate, even
+    ///   if the constant is called `WARP_SIZE`.
     /// - Groups of 32 that hold on any wave: shuffles with a width of 32, xor shuffles below 32, and
     ///   a reduction from 16 that every 32nd thread reads.
     /// - An array of 32 slots, one per warp, which is an upper bound.

@@ -16,10 +16,11 @@ declare_rule! {
     /// | 1 MB in a function, a macro or a table | its statements; its names are still checked |
     /// | 256 levels of brackets or statements | what lies deeper |
     /// | 8,192 tokens in an expression | the expression |
+    /// | 131,072 steps in a macro's expansion, or 64 invocations inside each other | what it expands to |
     ///
-    /// A constant's value is followed through about 200 operands, and a macro in an `#if` through
-    /// 32 expansions. Past that the value counts as unknown, as that of any macro from the build
-    /// does, so the code around it is still checked.
+    /// Those are warnings. Where only a value is too far to follow, such as a constant of more than
+    /// 200 operands or a lane operation 32 calls down, the finding is an info. The value then counts
+    /// as unknown, as that of any macro from the build does, and the code around it is still checked.
     ///
     /// ## What to do
     /// Split the code, move a large table to a file of its own, or `exclude` the file.
@@ -29,8 +30,11 @@ declare_rule! {
 fn check(checker: &mut Checker<'_>) {
     let file = checker.file;
     for (span, limit) in file.skipped() {
-        let what = if limit == Limit::FileSize { "file" } else { "code" };
-        let message = format!("This {what} was not checked: {limit}");
-        checker.report(Severity::Warning, file.at(span), message);
+        let (severity, outcome) = match limit {
+            Limit::FileSize => (Severity::Warning, "This file was not checked"),
+            _ if limit.leaves_value_unknown() => (Severity::Info, "This was followed only in part"),
+            _ => (Severity::Warning, "This code was not checked"),
+        };
+        checker.report(severity, file.at(span), format!("{outcome}: {limit}"));
     }
 }

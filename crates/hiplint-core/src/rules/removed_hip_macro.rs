@@ -1,6 +1,6 @@
 use hiplint_mappings::Version;
 use hiplint_mappings::platform::{self, PlatformMacro};
-use hiplint_syntax::Token;
+use hiplint_syntax::{Token, limits};
 
 use super::{Checker, declare_rule};
 use crate::{Edit, File, FixLevel, Severity, edits, fix};
@@ -42,8 +42,6 @@ declare_rule! {
     "removed-hip-macro", check, once per Message
 }
 
-/// How many branches in each direction are searched for a test of the newer macros.
-const NEAREST: usize = 16;
 const WAVE_SIZE: &str = "TARGET_WAVE_SIZE";
 
 fn check(checker: &mut Checker<'_>) {
@@ -93,10 +91,13 @@ fn has_alternative<'p>(file: File<'p>, token: Token<'p>) -> bool {
     let innermost = syntax.branch_at(own.map_or(token.span().start, |own| own.span().end));
     let is_wave_size = platform::find(token.text()) == Some(WavefrontSize);
     let around = std::iter::successors(innermost, |branch| branch.parent());
-    let mut around = around.take(if is_wave_size { NEAREST } else { own.iter().len() });
+    let mut around =
+        around.take(if is_wave_size { limits::NEIGHBOURING_BRANCHES } else { own.iter().len() });
     around.any(|branch| {
-        let earlier = std::iter::successors(branch.previous(), |it| it.previous()).take(NEAREST);
-        let later = std::iter::successors(Some(branch), |it| it.next()).take(NEAREST);
+        let earlier = std::iter::successors(branch.previous(), |it| it.previous())
+            .take(limits::NEIGHBOURING_BRANCHES);
+        let later =
+            std::iter::successors(Some(branch), |it| it.next()).take(limits::NEIGHBOURING_BRANCHES);
         let mut tests = earlier.chain(later).map(|branch| branch.directive().operands());
         tests.any(|operands| operands.iter().any(is_newer))
     })

@@ -10,10 +10,13 @@ mod expansion;
 mod explain;
 mod fixtures;
 mod hostile;
+mod lane_properties;
+mod limits;
 mod port;
 mod properties;
 mod respelling;
 mod reuse;
+mod rewriting;
 mod routes;
 mod suppression;
 

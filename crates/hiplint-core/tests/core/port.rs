@@ -139,7 +139,11 @@ fn kernels_that_share_a_helper_share_a_width() {
     let ported = port(&[("lib/sum.cuh", SUM), ("a/runs.cu", &runs), ("b/total.cu", &total)]);
     has(&text(&ported, "b/total.cu"), &["% warp32::size", "#include \"../lib/hiplint_warp.h\""]);
     assert_eq!(ported.kernels_with_32_lanes, 2);
-    has(&one(&format!("{SUM}{TOTAL}")), &["warpSize / 2", "(__activemask(), v, d)"]);
+}
+
+#[test]
+fn unported_code_keeps_32_lanes_even_if_it_would_be_right_at_any_width() {
+    has(&one(&format!("{SUM}{TOTAL}")), &["warp32::size / 2", "% warp32::size"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hiplint_core::{FileKind, FixLevel, Severity};
 use hiplint_syntax::{SourceFile, Token, TokenKind};
 
-type Files = BTreeMap<String, String>;
+pub(crate) type Files = BTreeMap<String, String>;
 
 /// For each finding its path, how many tokens come before it, its rule, severity and fixes.
 fn findings(files: &Files) -> Vec<(String, usize, &'static str, Severity, Vec<FixLevel>)> {
@@ -42,7 +42,11 @@ fn keeps_findings(respell: impl Fn(&str, &str) -> String) {
 }
 
 /// A source with other text for some of its tokens.
-fn with_tokens(path: &str, text: &str, respell: impl Fn(Token<'_>) -> Option<String>) -> String {
+pub(crate) fn with_tokens(
+    path: &str,
+    text: &str,
+    respell: impl Fn(Token<'_>) -> Option<String>,
+) -> String {
     let file = SourceFile::new(text.into());
     let is_source = FileKind::of(path) == Some(FileKind::Source);
     let mut tokens: Vec<Token<'_>> = file.all_tokens().filter(|_| is_source).collect();
@@ -114,6 +118,19 @@ fn raw_strings() {
             let is_plain =
                 !inside.contains('\\') && !token.follows("include") && !token.follows("extern");
             is_plain.then(|| format!(" R\"x({inside})x\""))
+        })
+    });
+}
+
+#[test]
+fn a_line_for_each_token() {
+    keeps_findings(|path, text| {
+        let has_suppression = text.contains("hiplint:");
+        with_tokens(path, text, |token| {
+            // A launch's brackets and a template's placeholders must stay together.
+            let is_free =
+                token.directive().is_none() && !token.text().contains(['<', '>', '@', '$']);
+            (is_free && !has_suppression).then(|| format!("{}\n", token.text()))
         })
     });
 }

@@ -29,8 +29,8 @@ fn the_editors_comment_silences_the_finding() {
 
 const IGNORE: &str = "// hiplint: ignore[hardcoded-warp-size]";
 const USES_LANES: &str = "__device__ float sum(float v) {
-  for (int d = LANES / 2; d > 0; d /= 2) v += __shfl_down(v, d);
-  return v;
+  for (int d = warpSize / 2; d > 0; d /= 2) v += __shfl_down(v, d);
+  return threadIdx.x % LANES == 0 ? v : 0;
 }";
 
 #[test]

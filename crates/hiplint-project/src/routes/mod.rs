@@ -50,10 +50,6 @@ impl<'p> File<'p> {
         if is_asked { Certainty::Known } else { self.verdict().certainty }
     }
 
-    pub fn is_in_first_port(self) -> bool {
-        self.settings().for_amd.contains(self.path()) && self.route() == Route::Cuda
-    }
-
     pub fn has_amd_build(self) -> bool {
         self.project().builds().has_amd_build(self.id)
     }

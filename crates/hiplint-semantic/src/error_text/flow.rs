@@ -5,7 +5,9 @@ use hiplint_mappings::error_texts::Getter;
 use hiplint_mappings::strings::{self, copies_argument, effect_of_function, effect_of_method};
 use hiplint_project::File;
 use hiplint_syntax::limits::WRAPPER_TOKENS;
-use hiplint_syntax::{Call, Expr, Item, ItemKind, Node, Role, Token, TokenKind, Variable, literal};
+use hiplint_syntax::{
+    Call, Expr, Item, ItemKind, Node, Role, Token, TokenKind, Variable, limits, literal,
+};
 use rustc_hash::FxHashSet;
 
 use super::wording::may_be_about_an_error;
@@ -46,10 +48,9 @@ fn may_be_wrapper(item: Item<'_>) -> bool {
 
 /// The call or comparison that takes a literal, if it may be a search for an error's words.
 fn search_for_literal(token: Token<'_>) -> Option<Node<'_>> {
-    const NEAREST: usize = 12;
     let before = std::iter::successors(token.previous(), |token| token.previous());
     let after = std::iter::successors(token.next(), |token| token.next());
-    let callees = after.clone().take(NEAREST).filter_map(|t| t.partner()?.previous());
+    let callees = after.clone().take(limits::SEARCH_TOKENS).filter_map(|t| t.partner()?.previous());
     let is_operand = before.take(4).chain(after.take(2)).any(|t| t.is("==") || t.is("!="));
     let text = literal::string(token.text()).filter(|text| text.len() < 2 * WRAPPER_TOKENS)?;
     let is_candidate = is_operand

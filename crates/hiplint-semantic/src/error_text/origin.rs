@@ -116,7 +116,11 @@ impl<'p> Tracer<'p> {
 
     pub fn origin(&mut self, string: Node<'p>) -> Origin<'p> {
         self.fuel = ERROR_FLOW_STEPS;
-        self.trace(string)
+        let origin = self.trace(string);
+        if self.fuel == 0 && matches!(origin.source, Source::Unknown) {
+            self.file.reached(hiplint_syntax::Limit::Steps, string);
+        }
+        origin
     }
 
     /// Whether anything but its declaration writes to a string variable.

@@ -1,16 +1,11 @@
 //! Follows the width that the host has read, to the kernels that it may size.
 
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind};
+use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::Links;
 use crate::sides::Side;
 use crate::{sides, symbols};
-
-/// How many calls may stand between a function that holds the width and a launch.
-const MAX_CALL_DEPTH: usize = 3;
-/// A width that goes to more places than this is taken to size all that has been found by then.
-const MAX_TOKENS: usize = 20_000;
 
 #[derive(Default)]
 pub struct Flow<'p> {
@@ -30,7 +25,8 @@ pub fn follow<'p>(
 ) -> Flow<'p> {
     let mut flow = Flow::default();
     let (mut pending, mut holders) = (vec![source], Vec::new());
-    while let Some(token) = pending.pop().filter(|_| flow.tokens.len() < MAX_TOKENS) {
+    while let Some(token) = pending.pop().filter(|_| flow.tokens.len() < limits::HOST_WIDTH_TOKENS)
+    {
         let Some(item) = token.item().filter(|_| flow.tokens.insert(token)) else { continue };
         if is_only_shown(token) {
             continue;
@@ -46,14 +42,14 @@ pub fn follow<'p>(
         }
     }
     let mut seen = FxHashSet::default();
-    for depth in 0..=MAX_CALL_DEPTH {
+    for depth in 0..=limits::LAUNCH_CALL_DEPTH {
         holders.retain(|&item| seen.insert(item));
         let mut below = Vec::new();
         for item in holders {
             let file = links.project.file_of(item);
             if sides::is_kernel(file, item) {
                 flow.kernels.push(item);
-            } else if depth < MAX_CALL_DEPTH {
+            } else if depth < limits::LAUNCH_CALL_DEPTH {
                 let is_code = |item: &&Item<'p>| {
                     matches!(
                         item.kind(),

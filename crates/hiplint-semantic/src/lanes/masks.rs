@@ -3,15 +3,14 @@
 use std::rc::Rc;
 
 use hiplint_mappings::lanes::{self, Kind};
-use hiplint_syntax::{Expr, Item, ItemKind, Node, Role, Token, Tokens, Variable, VariableKind};
+use hiplint_syntax::{
+    Expr, Item, ItemKind, Node, Role, Token, Tokens, Variable, VariableKind, limits,
+};
 use rustc_hash::FxHashSet;
 
 use super::operations::is_shifted_to_part;
 use super::{Lanes, Operation, Shape};
 use crate::types;
-
-/// How many operators and variables may stand between a mask and a shift.
-const MAX_STEPS: u32 = 6;
 
 #[derive(Debug, Clone, Copy)]
 pub struct MaskFault<'p> {
@@ -252,8 +251,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn kept(&mut self, variable: Variable<'p>, operation: Token<'p>) {
-        const MOST_VARIABLES: usize = 128;
-        if self.followed.len() >= MOST_VARIABLES || !self.followed.insert(variable) {
+        if self.followed.len() >= limits::MASK_VARIABLES || !self.followed.insert(variable) {
             return;
         }
         let is_narrow = self.lanes.type_bits(variable.ty()) == Some(32);
@@ -278,7 +276,7 @@ impl<'p> Search<'_, 'p> {
             return false;
         };
         let before = self.faults.len();
-        self.narrow_shifts(if left == mask { right } else { left }, operation, MAX_STEPS);
+        self.narrow_shifts(if left == mask { right } else { left }, operation, limits::MASK_STEPS);
         self.faults.len() > before
     }
 

@@ -1,9 +1,8 @@
 //! Finds lanes of one warp that meet in an intrinsic from two arms of a branch. NVIDIA's GPUs allow
 //! that since Volta. A wave runs one arm at a time, so each arm would miss the other's lanes.
 
-use hiplint_syntax::{Expr, Item, Node, Role, StatementKind, Token, Tokens};
+use hiplint_syntax::{Expr, Item, Node, Role, StatementKind, Token, Tokens, limits};
 
-use super::splits::MAX_VARIABLES;
 use super::{Argument, Lanes, Operation, Shape};
 
 impl<'p> Lanes<'p> {
@@ -19,8 +18,9 @@ impl<'p> Lanes<'p> {
                 let mut others = calls.clone().filter(|other| other.builtin == call.builtin);
                 !arm.contains(call.name) && others.any(|other| arm.contains(other.name))
             };
-            choices(call.name)
-                .any(|(test, otherwise)| has_partner(otherwise) && self.varies(test, MAX_VARIABLES))
+            choices(call.name).any(|(test, otherwise)| {
+                has_partner(otherwise) && self.varies(test, limits::SPLIT_VARIABLES)
+            })
         };
         calls.clone().find(meets).map(|call| call.name)
     }

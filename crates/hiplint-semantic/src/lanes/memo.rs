@@ -28,6 +28,11 @@ impl<K: Clone + Eq + Hash, V: Clone + Default> Memo<K, V> {
         self.known.borrow().contains_key(key)
     }
 
+    /// Whether one more question would be too far down.
+    pub(super) fn is_full(&self) -> bool {
+        self.open.borrow().len() >= limits::LANE_CALL_DEPTH
+    }
+
     /// A question that leads back to itself, or too far down, gets the default answer. What was
     /// worked out from that is not kept, so that the order of the questions does not matter.
     pub(super) fn get(&self, key: &K, work: impl FnOnce() -> V) -> V {
@@ -36,7 +41,7 @@ impl<K: Clone + Eq + Hash, V: Clone + Default> Memo<K, V> {
         }
         let depth = self.open.borrow().len();
         let repeated = self.open.borrow().iter().position(|open| open == key);
-        if let Some(cut) = repeated.or((depth >= limits::LANE_CALL_DEPTH).then_some(0)) {
+        if let Some(cut) = repeated.or(self.is_full().then_some(0)) {
             self.settled.update(|settled| settled.min(cut));
             return V::default();
         }

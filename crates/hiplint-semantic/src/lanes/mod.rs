@@ -11,13 +11,14 @@
 //! | `verdicts` | Which of its assumptions are wrong, given that? |
 //! | `widths` | Which names follow the hardware's width? |
 //! | `operations`, `masks` | Which lane masks does it pass and get, and where do they have too few bits? |
-//! | `splits`, `waits` | Which branches part a wave, and where do its lanes wait for each other? |
+//! | `splits`, `polling`, `waits` | Which branches part a wave, and where do its lanes wait for each other? |
 
 mod bits;
 mod masks;
 mod meetings;
 mod memo;
 mod operations;
+mod polling;
 mod reader;
 mod relevance;
 mod splits;
@@ -32,7 +33,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use hiplint_project::{Builds, Definitions, File};
-use hiplint_syntax::{Item, ItemKind, Located, Node, Token, TokenKind, limits, literal};
+use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, TokenKind, limits, literal};
 use rustc_hash::FxHashMap;
 
 pub use self::masks::{MaskFault, MaskFaultKind};
@@ -142,8 +143,12 @@ impl<'p> Lanes<'p> {
             *count += 1;
             if *count > limits::LANE_CONTEXTS * if is_short { limits::LANE_CONTEXTS } else { 1 } {
                 drop(contexts);
+                self.reached(Limit::Uses, item);
                 return self.summary(item);
             }
+        }
+        if self.summaries.is_full() && !self.summaries.has(&key) {
+            self.reached(Limit::Calls, item);
         }
         self.summaries.get(&key, || Rc::new(reader::read(self, item, &key.1)))
     }
@@ -154,14 +159,23 @@ impl<'p> Lanes<'p> {
     }
 
     /// Bounds how deep expressions go, through all the calls between them.
-    fn nested<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    fn nested(&self, item: Item<'p>, work: impl FnOnce() -> Value<'p>) -> Value<'p> {
         let depth = self.nesting.get();
-        (depth < limits::LANE_NESTING).then(|| {
-            self.nesting.set(depth + 1);
-            let result = work();
-            self.nesting.set(depth);
-            result
-        })
+        if depth >= limits::LANE_NESTING {
+            self.reached(Limit::Steps, item);
+            return Value::default();
+        }
+        self.nesting.set(depth + 1);
+        let value = work();
+        self.nesting.set(depth);
+        value
+    }
+
+    /// Records a limit, unless the item has nothing to do with lanes and is only read for its value.
+    fn reached(&self, limit: Limit, item: Item<'p>) {
+        if let Some(name) = item.name().filter(|&name| self.may_lead_to_lanes(name)) {
+            self.file.reached(limit, name);
+        }
     }
 
     /// The project's items that a name may refer to on AMD.

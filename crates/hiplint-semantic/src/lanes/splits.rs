@@ -1,13 +1,12 @@
 //! Branches that send the lanes of one wave different ways.
 
 use hiplint_project::Build;
-use hiplint_syntax::{Clause, Expr, Node, Role, Statement, StatementKind, Token, VariableKind};
+use hiplint_syntax::{
+    Clause, Expr, Node, Role, Statement, StatementKind, Token, VariableKind, limits,
+};
 
 use super::{Lanes, Shape};
 use crate::constants;
-
-/// How many variables may stand between a condition and the thread's index.
-pub(super) const MAX_VARIABLES: u32 = 4;
 
 /// The narrowest groups that a branch parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +48,7 @@ pub(super) fn arms(token: Token<'_>) -> impl Iterator<Item = Arm<'_>> {
 
 impl<'p> Lanes<'p> {
     pub(super) fn split(&self, arm: Arm<'p>) -> Option<Split> {
-        self.split_by(arm.condition.root()?, MAX_VARIABLES)
+        self.split_by(arm.condition.root()?, limits::SPLIT_VARIABLES)
     }
 
     /// How a condition parts a wave, if it does.
@@ -81,7 +80,7 @@ impl<'p> Lanes<'p> {
     }
 
     fn split_at(&self, index: Node<'p>, operator: &str, bound: Node<'p>) -> Option<Split> {
-        let (split, per_half) = self.unit(index, MAX_VARIABLES)?;
+        let (split, per_half) = self.unit(index, limits::SPLIT_VARIABLES)?;
         let bound = self.value(bound);
         let first_of_rest = match (operator, bound.number, per_half) {
             ("<" | ">=", Some(bound), Some(_)) => bound,
@@ -129,8 +128,7 @@ impl<'p> Lanes<'p> {
 
     /// Whether a token's file has a `dim3` that gives each row of a block 32 threads.
     fn has_rows_of_32(&self, token: Token<'p>) -> bool {
-        const MOST_SHAPES: usize = 32;
-        self.file.of(token).syntax().occurrences("dim3").take(MOST_SHAPES).any(|ty| {
+        self.file.of(token).syntax().occurrences("dim3").take(limits::BLOCK_SHAPES).any(|ty| {
             let open = ty
                 .next()
                 .and_then(|next| if next.is_identifier() { next.next() } else { Some(next) });
@@ -193,8 +191,9 @@ impl<'p> Lanes<'p> {
 
     /// The strictest election that a thread has passed on its way to a token.
     pub(super) fn elected_at(&self, token: Token<'p>) -> Option<Elected> {
-        let elects =
-            |condition: Clause<'p>, holds| self.election(condition.root()?, holds, MAX_VARIABLES);
+        let elects = |condition: Clause<'p>, holds| {
+            self.election(condition.root()?, holds, limits::SPLIT_VARIABLES)
+        };
         let arms = arms(token).filter(|arm| arm.branch.kind() == StatementKind::If);
         let entered =
             arms.filter_map(|arm| elects(arm.condition, arm.body.kind() != StatementKind::Else));

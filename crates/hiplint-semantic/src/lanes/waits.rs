@@ -1,22 +1,16 @@
 //! Places where lanes wait for other lanes of the same wave, which cannot run meanwhile.
 
+use hiplint_mappings::threads;
 use hiplint_project::Builds;
+use hiplint_syntax::limits::{WAIT_CALL_DEPTH, WAIT_RIVALS, WAIT_TOKENS};
 use hiplint_syntax::{
-    Expr, Item, ItemKind, Role, Statement, StatementKind, Token, TokenKind, Tokens, VariableKind,
+    Expr, Item, ItemKind, Role, Statement, StatementKind, Token, Tokens, VariableKind, limits,
 };
 
 use super::Lanes;
-use super::splits::{Arm, Elected, MAX_VARIABLES, Split, arms};
+use super::splits::{Arm, Elected, Split, arms};
 use crate::sides::Side;
 use crate::{sides, symbols};
-
-/// A loop with more tokens than this does work, and is no mere wait.
-const LONGEST_WAIT: usize = 64;
-/// How many loops, barriers or mentions of a flag, are compared with each other in one function.
-const MOST_COMPARED: usize = 64;
-const MAX_CALL_DEPTH: u32 = 3;
-const BARRIERS: [&str; 4] =
-    ["__syncthreads", "__syncthreads_and", "__syncthreads_or", "__syncthreads_count"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum WaitKind {
@@ -39,8 +33,28 @@ pub struct Wait<'p> {
 }
 
 impl<'p> Lanes<'p> {
+    /// The functions of the file that have the words of a wait.
+    pub fn waiting_functions(&self) -> Vec<Item<'p>> {
+        let syntax = self.file.syntax();
+        let is_cue = |name: &&str| {
+            matches!(*name, "volatile" | "thread_block" | "this_thread_block")
+                || threads::BARRIERS.contains(name)
+                || threads::atomic(name).is_some()
+        };
+        // A helper in another file may hold the atomic, so any loop on the device is looked at.
+        let is_for_device =
+            ["threadIdx", "__device__", "volatile"].iter().any(|it| syntax.mentions(it));
+        let cues = syntax.names().filter(is_cue).chain(is_for_device.then_some("while"));
+        let mut functions: Vec<_> =
+            cues.flat_map(|name| syntax.occurrences(name)).filter_map(Token::item).collect();
+        functions.sort_by_key(|function| function.index());
+        functions.dedup();
+        functions.retain(|function| function.kind() == ItemKind::Function);
+        functions
+    }
+
     /// Where lanes of one wave wait for each other in a function. Treating each half of a wave as a
-    /// warp does not mend these.
+    /// warp does not fix these.
     pub fn waits(&self, function: Item<'p>) -> Vec<Wait<'p>> {
         let mut waits = Vec::new();
         let endless = function
@@ -52,14 +66,14 @@ impl<'p> Lanes<'p> {
             .occurrences("while")
             .chain(endless)
             .filter_map(|it| Some((it, waiting_loop(it)?)));
-        for (keyword, wait) in loops.take(MOST_COMPARED) {
-            if is_lock(wait) || self.tries_lock(wait) {
+        for (keyword, wait) in loops.take(WAIT_RIVALS) {
+            if self.takes_lock(wait) {
                 waits.extend(
-                    self.contended(keyword, MAX_CALL_DEPTH)
+                    self.contended(keyword, WAIT_CALL_DEPTH)
                         .and_then(|(split, call)| self.wait(WaitKind::Lock, keyword, call, split)),
                 );
             } else if let Some(flag) = self.polled(wait) {
-                waits.extend(self.spins(keyword, wait.tokens(), flag, MAX_CALL_DEPTH));
+                waits.extend(self.spins(keyword, wait.tokens(), flag, WAIT_CALL_DEPTH));
             }
         }
         waits.extend(self.parted_barriers(function));
@@ -97,83 +111,21 @@ impl<'p> Lanes<'p> {
             return (self.largest_block(function) != Some(1)).then_some((split, None));
         }
         let calls = calls.checked_sub(1)?;
-        let mut callers =
-            symbols::references(self.file, function).filter(|name| name.precedes("(")).take(8);
+        let mut callers = symbols::references(self.file, function)
+            .filter(|name| name.precedes("("))
+            .take(limits::WAIT_CALLERS);
         callers.find_map(|call| Some((self.contended(call, calls)?.0.min(split), Some(call))))
-    }
-
-    /// Whether a loop only repeats a call of a helper that swaps a fixed value in, once.
-    fn tries_lock(&self, wait: Statement<'p>) -> bool {
-        let is_attempt = |helper: &Item<'p>| {
-            let has_loop = ["while", "for"].iter().any(|word| helper.tokens().has(word));
-            helper.tokens().len() <= LONGEST_WAIT
-                && !has_loop
-                && only_swap(helper.tokens()).is_some()
-        };
-        let mut names = wait.tokens().iter().filter(|it| it.is_identifier() && it.precedes("("));
-        let attempt =
-            names.find(|&name| name.call().is_some() && self.callees(name).iter().any(is_attempt));
-        attempt.is_some_and(|attempt| only_waits_for(wait, attempt))
-    }
-
-    /// The name of the memory that a loop reads until another thread changes it.
-    fn polled(&self, wait: Statement<'p>) -> Option<Token<'p>> {
-        let tokens = wait.tokens();
-        let condition =
-            wait.clause(Role::Condition).map_or(tokens.before(tokens.first()?), |it| it.tokens());
-        let has_break = tokens.has("break");
-        let is_reloaded = |token: Token<'p>| {
-            let target = token.statement().and_then(|statement| statement.tokens().first());
-            target.is_some_and(|target| {
-                target.precedes("=") && target != token && condition.has(target.text())
-            })
-        };
-        let is_read_afresh = |token: Token<'p>| {
-            self.is_declared(token, "volatile")
-                || token.clause().is_some_and(|clause| {
-                    clause
-                        .tokens()
-                        .before(token)
-                        .iter()
-                        .any(|it| it.is("volatile") || is_atomic(it))
-                        && (token.follows("&") || token.follows("(") || token.follows(")"))
-                })
-                || token
-                    .next()
-                    .and_then(Token::next)
-                    .is_some_and(|method| method.is("load") && method.is_member())
-        };
-        let steps =
-            tokens.iter().any(|it| matches!(it.text(), "++" | "--" | "+=" | "-=" | ">>=" | "<<="));
-        tokens.iter().filter(|it| it.is_identifier() && !it.is_member() && !it.precedes("(")).find(
-            |&name| {
-                let is_data = name.variable().is_some()
-                    || self.is_declared(name, "__device__")
-                    || self.is_declared(name, "__shared__");
-                is_data
-                    && (condition.contains(name) || has_break || is_reloaded(name))
-                    && is_read_afresh(name)
-                    && !is_assigned(name)
-                    && !(steps && name.precedes("["))
-            },
-        )
-    }
-
-    fn is_declared(&self, name: Token<'p>, specifier: &str) -> bool {
-        match name.variable() {
-            Some(variable) => variable.ty().has(specifier),
-            None => symbols::resolve(self.file, name).iter().any(|it| {
-                it.item.kind() == ItemKind::Variable && it.item.specifiers().has(specifier)
-            }),
-        }
     }
 
     /// The faults of a wait on `flag`, which is the loop itself or a call of the helper that has it.
     fn spins(&self, at: Token<'p>, wait: Tokens<'p>, flag: Token<'p>, calls: u32) -> Vec<Wait<'p>> {
         let Some(function) = at.item() else { return Vec::new() };
-        let mentions = function.tokens().occurrences(flag.text()).take(MOST_COMPARED);
-        let mut writes = mentions
-            .filter(|&it| !wait.contains(it) && it.variable() == flag.variable() && is_written(it));
+        let mentions = function.tokens().occurrences(flag.text()).take(WAIT_RIVALS);
+        let mut writes = mentions.filter(|&it| {
+            !wait.contains(it)
+                && it.variable() == flag.variable()
+                && self.may_write(it, WAIT_CALL_DEPTH)
+        });
         let own = writes.find_map(|write| {
             self.wait(WaitKind::Spin, at, Some(write), self.keeps_waiting(at, wait, flag, write)?)
         });
@@ -184,7 +136,7 @@ impl<'p> Lanes<'p> {
         let names = function.name().filter(|_| !sides::is_kernel(self.file, function)).into_iter();
         let calls_of_it = names
             .flat_map(|name| self.file.of(name).syntax().occurrences(name.text()))
-            .take(MOST_COMPARED);
+            .take(WAIT_RIVALS);
         let in_callers = calls_of_it.filter_map(|name| {
             let call = name.call()?;
             let flag =
@@ -225,11 +177,13 @@ impl<'p> Lanes<'p> {
             let condition = || at.statement()?.clause(Role::Condition)?.root();
             // Each warp may also wait on a flag of its own.
             let own_flag = || match flag.next()?.node()?.expr() {
-                Expr::Index { index, .. } => Some(self.unit(index, MAX_VARIABLES)?.0),
+                Expr::Index { index, .. } => Some(self.unit(index, limits::SPLIT_VARIABLES)?.0),
                 _ => None,
             };
             is_shared.then(|| {
-                condition().and_then(|it| self.split_by(it, MAX_VARIABLES)).or_else(own_flag)
+                condition()
+                    .and_then(|it| self.split_by(it, limits::SPLIT_VARIABLES))
+                    .or_else(own_flag)
             })?
         };
         let is_elected_alike = !is_shared && self.elected_at(at) == Some(Elected::OnePerWave);
@@ -239,7 +193,7 @@ impl<'p> Lanes<'p> {
 
     /// Barriers that the lanes of a wave reach in different arms of a branch.
     fn parted_barriers(&self, function: Item<'p>) -> Vec<Wait<'p>> {
-        let mut barriers: Vec<_> = barriers(function.tokens()).take(MOST_COMPARED).collect();
+        let mut barriers: Vec<_> = barriers(function.tokens()).take(WAIT_RIVALS).collect();
         if barriers.len() < 2 {
             return Vec::new();
         }
@@ -274,7 +228,7 @@ fn waiting_loop(keyword: Token<'_>) -> Option<Statement<'_>> {
     let is_loop = |it: &Statement<'_>| {
         matches!(it.kind(), StatementKind::While | StatementKind::Do | StatementKind::For)
     };
-    keyword.statement().filter(|it| is_loop(it) && it.tokens().len() <= LONGEST_WAIT)
+    keyword.statement().filter(|it| is_loop(it) && it.tokens().len() <= WAIT_TOKENS)
 }
 
 /// The barriers of the whole block: the builtins, `block.sync()` and `sync(block)`.
@@ -293,69 +247,8 @@ fn barriers(tokens: Tokens<'_>) -> impl Iterator<Item = Token<'_>> {
                 })
         })
     };
-    let builtins = BARRIERS.iter().flat_map(move |name| tokens.occurrences(name));
+    let builtins = threads::BARRIERS.iter().flat_map(move |name| tokens.occurrences(name));
     builtins.chain(tokens.occurrences("sync").filter(is_of_block))
-}
-
-fn is_atomic(token: Token<'_>) -> bool {
-    token.is_identifier() && token.text().contains("atomic")
-}
-
-/// Whether a loop swaps a fixed value in until it succeeds, and does nothing else with the memory.
-fn is_lock(wait: Statement<'_>) -> bool {
-    only_swap(wait.tokens()).is_some_and(|swap| {
-        let tests_it = wait.clause(Role::Condition).is_some_and(|it| it.tokens().contains(swap));
-        tests_it || only_waits_for(wait, swap)
-    })
-}
-
-/// The one atomic among these tokens, if it swaps a fixed value in.
-fn only_swap(tokens: Tokens<'_>) -> Option<Token<'_>> {
-    let mut atomics = tokens.iter().filter(|&it| is_atomic(it));
-    let swap = atomics.next().filter(|_| atomics.next().is_none())?;
-    let value = swap.parenthesized()?.arguments().get(1)?.single()?;
-    let is_fixed = value.kind() == TokenKind::Number || value.variable().is_none();
-    let is_swap = swap.text().starts_with("atomicCAS") || swap.text().starts_with("atomicExch");
-    (is_swap && is_fixed).then_some(swap)
-}
-
-/// Whether a loop's body does nothing but make the attempt and pause.
-fn only_waits_for<'p>(wait: Statement<'p>, attempt: Token<'p>) -> bool {
-    let is_pause = |first: Token<'_>| {
-        matches!(first.text(), "break" | "continue" | "__nanosleep" | "__threadfence")
-    };
-    let mut body = wait.descendants().filter(|it| it.kind() == StatementKind::Simple);
-    body.all(|it| it.tokens().contains(attempt) || it.tokens().first().is_some_and(is_pause))
-}
-
-fn is_assigned(name: Token<'_>) -> bool {
-    let mut after = std::iter::successors(name.next(), |it| {
-        it.partner().filter(|_| it.is("[")).and_then(Token::next)
-    });
-    after
-        .find(|it| !it.is("["))
-        .is_some_and(|it| matches!(it.text(), "=" | "+=" | "-=" | "|=" | "&=" | "^=" | "++" | "--"))
-}
-
-/// Whether a mention of a flag may change it: an assignment, or a call that is given its address.
-fn is_written(name: Token<'_>) -> bool {
-    let is_declaration = name.variable().is_some_and(|variable| variable.name() == name);
-    let is_polled = name
-        .statement()
-        .is_some_and(|it| matches!(it.kind(), StatementKind::While | StatementKind::Do));
-    let is_lent = || {
-        name.node().is_some_and(|node| {
-            let mut calls = node.ancestors().filter_map(|it| it.as_call()?.name());
-            calls.next().is_some_and(|callee| {
-                let callee = callee.text().to_ascii_lowercase();
-                ["atomic", "store", "set", "signal", "release", "post", "notify"]
-                    .iter()
-                    .any(|word| callee.contains(word))
-                    && !callee.contains("load")
-            })
-        })
-    };
-    !is_declaration && !is_polled && (is_assigned(name) || is_lent())
 }
 
 /// The arm around `token` whose branch has `other` in another arm.

@@ -5,18 +5,13 @@ use std::sync::OnceLock;
 use hiplint_mappings::lanes::{self, Width};
 use hiplint_mappings::targets;
 use hiplint_project::{Build, Builds, File};
-use hiplint_syntax::{Item, ItemKind, Located, Token};
+use hiplint_syntax::{Item, ItemKind, Located, Token, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Lanes;
 use crate::constant_contexts::is_evaluated_by_if;
 use crate::{constants, symbols};
-
-/// A longer item is code, and no constant.
-const MAX_CONSTANT_TOKENS: usize = 48;
-/// How many constants may derive from the width.
-const MAX_DERIVED: usize = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NativeWidth {
@@ -49,7 +44,7 @@ pub(super) struct Table<'p> {
 }
 
 pub(super) fn is_constant_like(item: Item<'_>) -> bool {
-    let is_short = item.value().is_some_and(|value| value.len() <= MAX_CONSTANT_TOKENS);
+    let is_short = item.value().is_some_and(|value| value.len() <= limits::CONSTANT_TOKENS);
     is_short
         && match item.kind() {
             ItemKind::Macro => item.value().is_some_and(|value| !value.has(";") && !value.has("{")),
@@ -80,7 +75,8 @@ fn candidate_items(file: File<'_>) -> Vec<u32> {
     let syntax = file.syntax();
     // A 32 or a 64 that an `#if` or a selecting macro may swap for the other.
     let is_alternative = |item: &Item<'_>| {
-        let Some(value) = item.value().filter(|value| value.len() <= MAX_CONSTANT_TOKENS) else {
+        let Some(value) = item.value().filter(|value| value.len() <= limits::CONSTANT_TOKENS)
+        else {
             return false;
         };
         let is_in_branch = || {
@@ -110,7 +106,7 @@ impl<'p> Lanes<'p> {
                     .extend(words.filter_map(|token| self.derive(self.vendor_width(token)?, item)));
                 pending.extend(self.per_target(item));
             }
-            let mut budget = MAX_DERIVED;
+            let mut budget = limits::DERIVED_WIDTHS;
             while let Some(entry) = pending.pop().filter(|_| budget > 0) {
                 let known = table.derived.entry(entry.token.text()).or_default();
                 if known.iter().any(|other| {

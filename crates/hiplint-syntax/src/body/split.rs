@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::variable::VariableData;
 use super::{Body, ClauseData, Role, StatementData, StatementKind, VariableKind, holds_statements};
 use crate::declaration::scan::{Declarator, Declared, is_attribute, is_before_word};
-use crate::{Item, ItemKind, Limit, Token, TokenKind, Tokens};
+use crate::{Item, ItemKind, Limit, Token, TokenKind, Tokens, limits};
 
 pub(super) fn body(item: Item<'_>) -> Body {
     let mut splitter = Splitter { item_end: item.tokens().end, ..Splitter::default() };
@@ -411,14 +411,14 @@ fn past_semicolon(rest: Tokens<'_>, end: u32) -> u32 {
 
 /// The parameters and body of the lambda that starts at `open`, if one does.
 fn lambda_at<'a>(open: Token<'a>, within: Tokens<'a>) -> Option<(Option<Tokens<'a>>, Tokens<'a>)> {
-    const LONGEST_HEAD: usize = 16;
     let subscripts =
         |t: Token<'_>| t.kind() == TokenKind::Close || (t.is_identifier() && !t.is("return"));
     if !open.is("[") || open.previous().is_some_and(subscripts) {
         return None;
     }
     let mut parameters = None;
-    for token in within.after(open.partner()?).outside_templates().take(LONGEST_HEAD) {
+    for token in within.after(open.partner()?).outside_templates().take(limits::LAMBDA_HEAD_TOKENS)
+    {
         match token.text() {
             "{" => return Some((parameters, token.inside().filter(|b| b.end < within.end)?)),
             "(" => parameters = parameters.or(token.inside()),

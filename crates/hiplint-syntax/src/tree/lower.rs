@@ -7,15 +7,11 @@ use std::sync::LazyLock;
 use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::{Kind, NodeData, Tree};
-use crate::Limit;
+use crate::{Limit, limits};
 
 /// Makes a clause the arguments of a call, where commas and braced lists are at home too.
 const PREFIX: &str = "!a(";
 const SUFFIX: &str = ");";
-
-/// tree-sitter reports progress about every hundred steps. Counting those, and not time, keeps
-/// results the same on every machine.
-const MOST_PROGRESS_REPORTS: usize = 2000;
 
 /// What becomes of a node of tree-sitter's.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +94,7 @@ pub(crate) fn parse_text(text: &str) -> Result<tree_sitter::Tree, Limit> {
     let mut reports = 0;
     let mut within_budget = |_: &_| {
         reports += 1;
-        if reports < MOST_PROGRESS_REPORTS {
+        if reports < limits::PARSER_REPORTS {
             ControlFlow::Continue(())
         } else {
             ControlFlow::Break(())

@@ -1,16 +1,13 @@
-mod content;
-mod divergence;
 mod opening;
-mod portability;
 mod verdict;
 
-use hiplint_mappings::platform;
-use hiplint_syntax::{Branch, Directive, Span};
+use hiplint_semantic::guards::{self, Reach, Surroundings, divergence, is_supplied, means_nvcc};
+use hiplint_syntax::Directive;
 use rustc_hash::FxHashMap;
 
 use self::verdict::Guard;
 use super::{Checker, declare_rule};
-use crate::{File, FixLevel, Route};
+use crate::FixLevel;
 
 declare_rule! {
     /// A test of a macro that only CUDA defines, which makes AMD builds lose code or take a legacy path.
@@ -61,15 +58,6 @@ declare_rule! {
     "cuda-only-guard", check
 }
 
-/// Which guards count.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
-    /// Those that are seen to do harm.
-    Harmful,
-    /// Also those that are most likely harmless, whatever their author may have meant.
-    Every,
-}
-
 fn check(checker: &mut Checker<'_>) {
     check_guards(checker, Reach::Harmful);
 }
@@ -96,7 +84,7 @@ fn check_guards(checker: &mut Checker<'_>, reach: Reach) {
         {
             continue;
         }
-        if head.conditional().any(|branch| content::is_unbalanced(file, branch)) {
+        if head.conditional().any(|branch| guards::is_unbalanced(file, branch)) {
             continue;
         }
         let directives = directives.get_or_insert_with(|| file.syntax().directives().collect());
@@ -128,52 +116,4 @@ fn check_guards(checker: &mut Checker<'_>, reach: Reach) {
             });
         }
     }
-}
-
-/// Guards that nest deeper than this are part of a generated table.
-const MAX_NESTING: usize = 16;
-
-/// For each branch that was asked about, whether its conditional tests the platform.
-#[derive(Default)]
-struct Surroundings(FxHashMap<usize, bool>);
-
-impl Surroundings {
-    /// Whether the author tests the platform in this conditional, or in one around it.
-    fn know_hip<'p>(&mut self, file: File<'p>, head: Branch<'p>) -> bool {
-        let tests_platform = |branch: Branch<'p>| {
-            let mut names =
-                branch.directive().operands().iter().filter(|token| token.is_identifier());
-            branch.guarded_definition().is_none()
-                && names.any(|name| file.is_platform_test(name.text()))
-        };
-        let mut around = std::iter::successors(Some(head), |branch| branch.parent()).enumerate();
-        around.any(|(depth, branch)| {
-            if !self.0.contains_key(&branch.index()) {
-                let answer = branch.conditional().any(tests_platform);
-                self.0.extend(branch.conditional().map(|sibling| (sibling.index(), answer)));
-            }
-            depth > MAX_NESTING || self.0[&branch.index()]
-        })
-    }
-}
-
-fn is_supplied(file: File<'_>, name: &str) -> bool {
-    divergence::test_of(name).is_some() && file.supplies_macro(name)
-}
-
-/// Whether a port that knows HIP has chosen to let `__CUDACC__` mean NVIDIA.
-fn means_nvcc<'p>(file: File<'p>, head: Branch<'p>) -> bool {
-    let span = head.conditional().map(Branch::span).reduce(Span::join).unwrap_or_default();
-    let comments = file.syntax().comments();
-    let inside = comments[comments.partition_point(|comment| comment.start < span.start)..].iter();
-    let mut words = inside
-        .take_while(|comment| span.covers(**comment))
-        .flat_map(|&comment| file.text()[comment].split(|c: char| !c.is_alphanumeric()));
-    let is_amd_switch = |&name: &Span| {
-        let name = &file.text()[name];
-        !name.starts_with("__") && file.is_platform_test(name)
-    };
-    file.route() != Route::Cuda
-        && (words.any(|word| platform::names_amd(&word.to_ascii_uppercase()))
-            || file.skim().tested.iter().any(is_amd_switch))
 }

@@ -3,10 +3,10 @@
 use hiplint_mappings::platform::{self, PlatformMacro};
 use hiplint_mappings::targets::TARGETS;
 use hiplint_project::{Build, Macros};
+use hiplint_semantic::guards::divergence::{Divergence, Reference, Test, test_of};
 use hiplint_syntax::condition::{self, MacroState};
 use hiplint_syntax::{Directive, Limit, Token, Tokens};
 
-use super::divergence::{Divergence, Reference, Test, test_of};
 use crate::{Edit, edits};
 
 const AMD_DEVICE: &str = "__HIP_DEVICE_COMPILE__";

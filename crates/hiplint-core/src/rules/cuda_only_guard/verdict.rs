@@ -2,13 +2,12 @@
 
 use hiplint_mappings::{Version, platform};
 use hiplint_project::Builds;
+use hiplint_semantic::guards::divergence::{Divergence, Test};
+use hiplint_semantic::guards::{self, Content, Reach};
 use hiplint_semantic::sides::Side;
 use hiplint_semantic::{sides, uses};
 use hiplint_syntax::{Directive, Item, ItemKind, Token};
 
-use super::content::{self, Content};
-use super::divergence::{Divergence, Test};
-use super::{Reach, portability};
 use crate::{File, Route, Severity};
 
 /// A conditional in which AMD parts from NVIDIA, with what each of them gets.
@@ -41,7 +40,7 @@ impl<'p> Guard<'p> {
                 item.kind() == ItemKind::Function
                     && brace.is_some_and(|it| it.span().start < span.start)
             });
-        let obstacle = portability::obstacle(file, &lost, reach);
+        let obstacle = guards::obstacle(file, &lost, reach);
         Self { file, reach, divergence, lost, taken, function, obstacle }
     }
 
@@ -158,7 +157,7 @@ impl<'p> Guard<'p> {
         self.taken.is_stub()
             && !self.taken.answers()
             && self.lost.does_work()
-            && !content::works_outside(function, self.divergence.tested)
+            && !guards::works_outside(self.file, function, self.divergence.tested)
     }
 
     fn emptied(&self, function: Item<'p>) -> Option<(Severity, String)> {
@@ -239,9 +238,7 @@ impl<'p> Guard<'p> {
             // The version of AMD's library says nothing about that of NVIDIA's.
             None if tests_a_library || !self.divergence.is_for_most_gpus => return None,
             None => Severity::Info,
-            Some(_) if !self.is_ported() && self.lost.defines_kernel(self.file) => {
-                Severity::Warning
-            }
+            Some(_) if !self.is_ported() && self.lost.defines_kernel() => Severity::Warning,
             Some(_) => return None,
         };
         Some((severity, "AMD builds leave out the code that it guards".to_owned()))

@@ -3,7 +3,7 @@ mod parameter;
 
 use hiplint_mappings::errors::ErrorCode;
 use hiplint_semantic::error_text::{Match, Matcher, Subject};
-use hiplint_syntax::{TokenKind, Variable};
+use hiplint_syntax::{TokenKind, Variable, limits};
 use rustc_hash::FxHashMap;
 
 use super::{Checker, declare_rule};
@@ -157,8 +157,7 @@ fn describe(found: &Match<'_>) -> (Severity, String) {
 
 /// Whether the same condition also looks for AMD's wording.
 fn is_handled_beside(found: &Match<'_>, hip_text: &str) -> bool {
-    const LONGEST_CONDITION: usize = 256;
-    let tokens = found.search.node.clause().tokens().iter().take(LONGEST_CONDITION);
+    let tokens = found.search.node.clause().tokens().iter().take(limits::CONDITION_TOKENS);
     let literals = tokens.filter(|token| token.kind() == TokenKind::String);
     literals
         .filter_map(|token| hiplint_syntax::literal::string(token.text()))

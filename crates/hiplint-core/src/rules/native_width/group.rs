@@ -6,17 +6,13 @@ use hiplint_semantic::constant_contexts::{ConstantContext, constant_use};
 use hiplint_semantic::lanes::{Assumption, Fixed, Form, Lanes, Literal, Purpose};
 use hiplint_semantic::sides::Side;
 use hiplint_semantic::{sides, symbols};
-use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token, literal};
+use hiplint_syntax::{Expr, Item, ItemKind, Located, Node, Token, limits, literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::host::query_on_host;
 use super::masks;
 use super::spelling::{Speller, WIDE_TARGET_TEST};
 use crate::{Edit, Fix, FixLevel, edits, fix};
-
-/// A change that reaches more functions than this, or more calls of one, needs a person.
-const MAX_MEMBERS: usize = 128;
-const MAX_CALLS: usize = 512;
 
 /// The fixes of one file, each worked out once for all the findings of its group.
 pub(in crate::rules) struct NativeFixes<'w, 'p> {
@@ -75,7 +71,7 @@ struct Group<'w, 'p> {
 impl<'p> Group<'_, 'p> {
     fn grow(&mut self) -> Option<()> {
         while let Some(item) = self.pending.pop() {
-            if self.members.len() > MAX_MEMBERS {
+            if self.members.len() > limits::NATIVE_FIX_FUNCTIONS {
                 return None;
             }
             match item.value_node().filter(|_| item.parameter_list().is_none()) {
@@ -101,11 +97,15 @@ impl<'p> Group<'_, 'p> {
     /// Brings in the callers, and theirs, up to the host code that launches them.
     fn note_change(&mut self, item: Item<'p>) -> Option<()> {
         let (file, mut pending) = (self.lanes.file, vec![item]);
-        while let Some(item) = pending.pop().filter(|_| self.members.len() <= MAX_MEMBERS) {
+        while let Some(item) =
+            pending.pop().filter(|_| self.members.len() <= limits::NATIVE_FIX_FUNCTIONS)
+        {
             self.add(item);
             if self.changed.insert(item) && sides::side(file, item) != Side::Host {
-                let calls = symbols::references(file, item).take(MAX_CALLS + 1).collect::<Vec<_>>();
-                if calls.len() > MAX_CALLS {
+                let calls = symbols::references(file, item)
+                    .take(limits::NATIVE_FIX_CALLS + 1)
+                    .collect::<Vec<_>>();
+                if calls.len() > limits::NATIVE_FIX_CALLS {
                     return None;
                 }
                 let calls = calls.into_iter().filter(|&call| file.presence(call).on_amd());
@@ -292,7 +292,7 @@ impl<'p> Group<'_, 'p> {
         self.redefine(item, literal.node)?;
         let mut names = vec![item];
         let mut seen = FxHashSet::from_iter([item]);
-        while let Some(name) = names.pop().filter(|_| seen.len() <= MAX_MEMBERS) {
+        while let Some(name) = names.pop().filter(|_| seen.len() <= limits::NATIVE_FIX_FUNCTIONS) {
             for token in
                 symbols::references(lanes.file, name).filter(|&token| is_use_of(lanes, token, name))
             {

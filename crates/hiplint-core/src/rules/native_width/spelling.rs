@@ -1,7 +1,7 @@
 //! How a file can say "the hardware's width" or "every lane", and what it needs for that.
 
 use hiplint_semantic::constant_contexts::{constant_context, constant_use};
-use hiplint_syntax::{Role, Token, VariableKind};
+use hiplint_syntax::{Role, Token, VariableKind, limits};
 
 use crate::{Edit, File, Route, edits};
 
@@ -109,9 +109,8 @@ impl Speller<'_, '_> {
     /// Makes room for a run-time value at this token by turning local `constexpr`s into `const`s.
     /// `None` if a constant is really needed.
     pub fn allow_run_time(&mut self, token: Token<'_>) -> Option<()> {
-        const MOST_TOKENS: usize = 256;
         let mut pending = vec![token];
-        for _ in 0..MOST_TOKENS {
+        for _ in 0..limits::RELAXED_CONSTANTS {
             let Some(token) = pending.pop() else { return Some(()) };
             if constant_use(token).is_none() {
                 continue;

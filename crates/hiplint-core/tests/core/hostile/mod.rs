@@ -2,7 +2,7 @@
 
 mod inputs;
 
-use hiplint_core::{Finding, FixLevel, PortOptions, Project};
+use hiplint_core::{Finding, FixLevel, PortOptions, Project, Severity};
 
 use self::inputs::{CANARY, INPUTS, Input};
 
@@ -26,7 +26,10 @@ fn survives(input: &Input) {
     let mut numbers = of_rule("error-code-number").map(|finding| finding.location.span.range());
     assert!(numbers.any(|span| Some(span.start) == canary), "{}: the canary is missed", input.name);
 
-    let skipped: Vec<&str> = of_rule("not-analyzed").map(|finding| &*finding.message).collect();
+    let skipped: Vec<&str> = of_rule("not-analyzed")
+        .filter(|it| it.severity > Severity::Info)
+        .map(|finding| &*finding.message)
+        .collect();
     let is_named = |words| skipped.iter().any(|message| message.contains(words));
     assert!(input.skips.map_or(skipped.is_empty(), is_named), "{}: {skipped:?}", input.name);
 

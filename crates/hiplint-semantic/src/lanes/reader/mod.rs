@@ -13,8 +13,8 @@ mod names;
 mod operations;
 
 use hiplint_syntax::{
-    Clause, Expr, Item, ItemKind, Located, Node, Role, Span, Statement, StatementKind, Token,
-    Variable, VariableKind, limits,
+    Clause, Expr, Item, ItemKind, Limit, Located, Node, Role, Span, Statement, StatementKind,
+    Token, Variable, VariableKind, limits,
 };
 use rustc_hash::FxHashMap;
 
@@ -101,7 +101,7 @@ impl<'p> Reader<'_, 'p> {
 
     fn value(&mut self, node: Node<'p>) -> Value<'p> {
         let lanes = self.lanes;
-        let value = lanes.nested(|| self.expression(node)).unwrap_or_default();
+        let value = lanes.nested(self.item, || self.expression(node));
         if value.is_known() && *self.context == Context::default() {
             self.summary.values.insert(node, value);
         }
@@ -268,7 +268,7 @@ impl<'p> Reader<'_, 'p> {
         let is_full = all.len() >= limits::LANE_ASSUMPTIONS;
         match all.iter_mut().find(|known| known.size == assumption.size) {
             Some(known) => known.bond = known.bond.max(assumption.bond),
-            None if is_full => {}
+            None if is_full => self.lanes.reached(Limit::Uses, self.item),
             None => all.push(assumption),
         }
     }

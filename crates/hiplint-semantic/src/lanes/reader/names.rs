@@ -16,7 +16,8 @@ impl<'p> Reader<'_, 'p> {
         let whole = || {
             let (whole, rest) = node.text().split_once('.')?;
             let is_whole = rest.trim_matches(['0', 'f', 'F']).is_empty();
-            (is_whole && node.first_token().follows("/")).then(|| whole.parse().ok())?
+            (is_whole && node.first_token().follows("/"))
+                .then(|| whole.replace('\'', "").parse().ok())?
         };
         let number = node.as_integer().map(|integer| integer.value as i64).or_else(whole);
         number.map_or(Value::default(), |number| Value::written(number, node))

@@ -38,7 +38,7 @@ fn try_kernel(hiplint: &Path, simulator: &Simulator, kernel: &Path) -> Result<()
         anyhow::Ok(text.contains("warp32::") || text.contains(", 32>"))
     };
     match &*folder {
-        "keep-32" | "native" => {
+        "keep-32" => {
             for (port, gpus) in
                 [(&PORT[..], [WAVE_64, WAVE_32]), (&PORT_FOR_BOTH, [WAVE_64, NVIDIA])]
             {
@@ -47,7 +47,7 @@ fn try_kernel(hiplint: &Path, simulator: &Simulator, kernel: &Path) -> Result<()
                 ensure!(is_done, "{port:?} leaves work:\n{printed}");
                 agrees(&project, &gpus).with_context(|| format!("after {port:?}"))?;
                 let text = project.read(name)?;
-                ensure!(keeps_32(&project)? == (folder == "keep-32"), "the other width:\n{text}");
+                ensure!(keeps_32(&project)?, "the other width:\n{text}");
                 let (is_quiet, printed) = project.hiplint(&["check"])?;
                 ensure!(is_quiet, "`check` is not quiet after {port:?}:\n{printed}");
                 project.hiplint(port)?;

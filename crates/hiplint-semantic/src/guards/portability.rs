@@ -1,27 +1,16 @@
 //! Whether code that AMD skips would build there.
 
-use hiplint_mappings::{Availability, headers, names};
-use hiplint_semantic::assembly::Assembly;
-use hiplint_semantic::{assembly, symbols};
-use hiplint_syntax::{Directive, ItemKind, Token, literal};
+use hiplint_mappings::{Availability, headers, names, vendors};
+use hiplint_project::File;
+use hiplint_syntax::{Directive, ItemKind, Token, limits, literal};
 use rustc_hash::FxHashSet;
 
-use super::Reach;
-use super::content::Content;
-use crate::File;
-
-/// How many distinct names are followed. Code that reaches more is not taken to be portable.
-const MAX_NAMES: usize = 600;
-const MAX_DEPTH: u32 = 8;
-/// Namespaces of libraries that have no HIP twin of the same name.
-const NVIDIA_NAMESPACES: [&str; 6] = ["cuda", "cute", "cutlass", "nv", "nvcuda", "wmma"];
+use super::{Content, Reach};
+use crate::assembly::{self, Assembly};
+use crate::symbols;
 
 /// The first thing in a branch that HIP lacks, or that leads to such a thing.
-pub(super) fn obstacle<'p>(
-    file: File<'p>,
-    content: &Content<'p>,
-    reach: Reach,
-) -> Option<Token<'p>> {
+pub fn obstacle<'p>(file: File<'p>, content: &Content<'p>, reach: Reach) -> Option<Token<'p>> {
     let mut search = Search { file, reach, seen: FxHashSet::default() };
     let mut includes = content.directives.iter().filter(|it| it.keyword() == "include");
     let header = includes.find_map(|&include| search.foreign_header(include));
@@ -76,7 +65,7 @@ impl<'p> Search<'p> {
         if let Some(assembly) = Assembly::at(token) {
             return assembly.has_gaps || assembly::is_ptx(self.file, &assembly);
         }
-        if token.precedes("::") && !token.follows("::") && NVIDIA_NAMESPACES.contains(&name) {
+        if token.precedes("::") && !token.follows("::") && vendors::is_nvidia_namespace(name) {
             return true;
         }
         if token.qualifier().is_some_and(|scope| !scope.is("std"))
@@ -89,7 +78,7 @@ impl<'p> Search<'p> {
             return false;
         }
         self.seen.insert(name);
-        if self.seen.len() > MAX_NAMES {
+        if self.seen.len() > limits::PORTABLE_NAMES {
             return true;
         }
         let definitions = symbols::resolve(self.file, token);
@@ -113,7 +102,7 @@ impl<'p> Search<'p> {
         reached.filter(|it| it.item.kind() != ItemKind::Namespace).take(4).any(|definition| {
             let is_dropped = definition.presence.is_dropped();
             let tokens = definition.item.tokens().iter();
-            depth >= MAX_DEPTH
+            depth >= limits::PORTABLE_DEPTH
                 || tokens.into_iter().any(|inner| {
                     inner.is_identifier()
                         && (is_dropped || self.file.presence(inner).on_amd())
@@ -142,19 +131,9 @@ fn names_a_generation(token: Token<'_>) -> bool {
 /// A name that no table and no file of the project has, and that NVIDIA would choose.
 fn looks_like_nvidias(token: Token<'_>) -> bool {
     let name = token.text();
-    let has_prefix = |prefix: &str| {
-        name.strip_prefix(prefix)
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'))
-    };
     let is_intrinsic = name.starts_with("__")
         && !name.ends_with("__")
         && !name.starts_with("__builtin")
         && token.precedes("(");
-    is_intrinsic
-        || [
-            "cu", "cuda", "cublas", "cudnn", "cusparse", "CU", "CUDA", "CUBLAS", "nv", "__nv",
-            "npp", "CUTE", "CUTLASS",
-        ]
-        .into_iter()
-        .any(has_prefix)
+    is_intrinsic || vendors::has_nvidia_prefix(name)
 }

@@ -2,14 +2,12 @@
 
 use hiplint_mappings::Version;
 use hiplint_mappings::platform::{self, PlatformMacro};
-use hiplint_project::{Build, Builds, Macros};
+use hiplint_project::{Build, Builds, File, Macros};
 use hiplint_syntax::condition::{self, MacroState, Value};
 use hiplint_syntax::{Branch, Token};
 
-use crate::File;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Test {
+pub enum Test {
     /// Whether this is the device pass.
     Pass,
     Architecture,
@@ -23,9 +21,9 @@ pub(super) enum Test {
 
 /// An NVIDIA build, as its macros show it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Reference {
+pub struct Reference {
     /// `None` in the host pass.
-    pub(super) architecture: Option<i64>,
+    pub architecture: Option<i64>,
     release: Version,
 }
 
@@ -41,7 +39,7 @@ impl Reference {
         Self { architecture: Some(architecture), release }
     }
 
-    pub(super) fn state<'p>(self, macros: &mut Macros<'p>, name: Token<'p>) -> MacroState {
+    pub fn state<'p>(self, macros: &mut Macros<'p>, name: Token<'p>) -> MacroState {
         let set = |value| MacroState::Defined(Value::exactly(value));
         match platform::find(name.text()) {
             Some(PlatformMacro::CudaArchitecture { .. }) => {
@@ -72,27 +70,27 @@ impl Reference {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Divergence<'p> {
-    pub(super) test: Test,
-    pub(super) name: Token<'p>,
+pub struct Divergence<'p> {
+    pub test: Test,
+    pub name: Token<'p>,
     /// The branch whose condition holds the name.
-    pub(super) tested: Branch<'p>,
-    pub(super) reference: Reference,
+    pub tested: Branch<'p>,
+    pub reference: Reference,
     /// What the reference takes, and AMD does not.
-    pub(super) lost: Option<Branch<'p>>,
+    pub lost: Option<Branch<'p>>,
     /// What AMD takes instead.
-    pub(super) taken: Option<Branch<'p>>,
+    pub taken: Option<Branch<'p>>,
     /// Whether AMD passes a test, such as `< 700`, that was meant for old builds.
-    pub(super) is_entered: bool,
+    pub is_entered: bool,
     /// Whether every common NVIDIA build takes the lost branch.
-    pub(super) is_for_all_gpus: bool,
+    pub is_for_all_gpus: bool,
     /// Whether Ampere with CUDA 12.0 takes it.
-    pub(super) is_for_most_gpus: bool,
+    pub is_for_most_gpus: bool,
     /// Whether the lost branch is for listed GPUs, so that others are meant to skip it.
-    pub(super) is_for_some_gpus: bool,
+    pub is_for_some_gpus: bool,
 }
 
-pub(super) fn test_of(name: &str) -> Option<Test> {
+pub fn test_of(name: &str) -> Option<Test> {
     Some(match platform::find(name)? {
         PlatformMacro::CudaArchitecture { .. } => Test::Architecture,
         PlatformMacro::CudaVersion { .. } => Test::Version,
@@ -103,11 +101,7 @@ pub(super) fn test_of(name: &str) -> Option<Test> {
 }
 
 /// How AMD parts from each NVIDIA build in the conditional that starts at `head`, newest first.
-pub(super) fn of<'p>(
-    file: File<'p>,
-    macros: &mut Macros<'p>,
-    head: Branch<'p>,
-) -> Vec<Divergence<'p>> {
+pub fn of<'p>(file: File<'p>, macros: &mut Macros<'p>, head: Branch<'p>) -> Vec<Divergence<'p>> {
     let names = || head.conditional().flat_map(|branch| branch.directive().operands().iter());
     let tests_cuda = names().any(|name| name.is_identifier() && test_of(name.text()).is_some());
     if head.guarded_definition().is_some_and(|name| test_of(name.text()) == Some(Test::Header))
