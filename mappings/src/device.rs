@@ -4,6 +4,13 @@
 pub const CAPABILITIES: [(i64, i64); 11] =
     [(6, 0), (6, 1), (7, 0), (7, 5), (8, 0), (8, 6), (8, 9), (9, 0), (10, 0), (11, 0), (12, 0)];
 
+/// Whether a number is a compute capability, as `86` or `860`, that is seldom anything else.
+pub fn is_telling_capability(number: u64) -> bool {
+    let telling = CAPABILITIES.into_iter().filter(|(major, _)| (7..=9).contains(major));
+    let mut short = telling.map(|(major, minor)| (major * 10 + minor).unsigned_abs());
+    short.any(|short| number == short || number == short * 10)
+}
+
 /// The structure with a device's properties, as CUDA spells it.
 pub const PROPERTIES: &str = "cudaDeviceProp";
 

@@ -210,7 +210,7 @@ fn with_original(
 ) -> impl Iterator<Item = Finding> {
     let related = file.original().map(|original| Related {
         location: Location { path: original.path().clone(), span: Span::at(0) },
-        message: "hipify generated the copy from this file, so mend it here".to_owned(),
+        message: "hipify generated the copy from this file, so fix it here".to_owned(),
     });
     findings.map(move |mut finding| {
         finding.related.extend(related.clone());

@@ -1,4 +1,4 @@
-//! What a rule reports, and the edits that mend it.
+//! What a rule reports, and the edits that fix it.
 
 use std::sync::Arc;
 
@@ -52,7 +52,7 @@ pub struct Edit {
 pub struct Fix {
     pub title: String,
     pub level: FixLevel,
-    /// Shared, because lines that must agree are mended by one fix that each of them offers.
+    /// Shared, because lines that must agree are changed by one fix that each of them offers.
     pub edits: Arc<[Edit]>,
 }
 

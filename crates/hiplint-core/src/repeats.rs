@@ -29,7 +29,7 @@ pub(crate) enum Cause {
     Rule,
 }
 
-/// A rule, what its findings share, and how `--fix` mends them.
+/// A rule, what its findings share, and how `--fix` treats them.
 type Key<'a> = (&'static str, Shared<'a>, Option<FixLevel>);
 
 /// A message, a name or a feature, and the release that brings that feature, if one does.
@@ -65,7 +65,7 @@ fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
             Cause::Feature => features.get(&finding.location.span).copied().or(name),
             Cause::Rule => Some(("", None)),
         };
-        // A group is mended whole or not at all. Not every output works out the manual fixes.
+        // A group is fixed whole or not at all. Not every output works out the manual fixes.
         let level = finding.fixes.first().map(|fix| fix.level).filter(|&l| l < FixLevel::Manual);
         let key = shared.map(|shared| (finding.rule.name, shared, level));
         firsts.push(key.map_or(index, |key| *known.entry(key).or_insert(index)));
@@ -156,7 +156,7 @@ fn fix_for_all(project: &Project, own: &Fix, rank: usize, others: &[Finding]) ->
         others.iter().map(|other| other.fixes.get(rank).filter(is_alike)).collect::<Option<_>>()?;
     let title = match fixes.iter().all(|fix| fix.title == own.title) {
         true => own.title.clone(),
-        false => format!("{}, and mend the other places", own.title),
+        false => format!("{}, and fix the other places", own.title),
     };
     // Thousands of findings may share one long fix.
     let mut seen = FxHashSet::default();

@@ -146,10 +146,15 @@ impl<'p> File<'p> {
         candidates
             .map(|&(_, item)| syntax.item(item as usize))
             .filter(move |item| item.name().is_some_and(|own| own.is(name)))
-            .take(limits::NAMESAKES)
-            .scan(0, |macros, item| {
+            .scan((0, 0), move |(all, macros), item| {
+                *all += 1;
                 *macros += usize::from(item.kind() == ItemKind::Macro);
-                (*macros <= limits::MACRO_NAMESAKES).then_some(item)
+                let is_within = *all <= limits::NAMESAKES && *macros <= limits::MACRO_NAMESAKES;
+                // All operators share one name here, and no call is resolved by it.
+                if !is_within && name != "operator" {
+                    self.reached(hiplint_syntax::Limit::Namesakes, item.name()?);
+                }
+                is_within.then_some(item)
             })
     }
 

@@ -43,8 +43,20 @@ pub fn bodies<'p>(file: File<'p>, name: Token<'p>) -> SmallVec<[Item<'p>; 2]> {
     namesakes(file.of(prototype)).find_map(defined_in).or_else(elsewhere).unwrap_or_default()
 }
 
+/// A prototype's bodies in what the file sees, or else in the source named after its header.
+pub(crate) fn nearby_bodies<'p>(file: File<'p>, prototype: Item<'p>) -> Vec<Item<'p>> {
+    let name = prototype.name().map_or("", Token::text);
+    let seen_by = |viewer: File<'p>| {
+        let on_amd = viewer.definitions(name).into_iter().filter(|it| it.presence.on_amd());
+        let functions = on_amd.map(|it| it.item).filter(|it| it.kind() == ItemKind::Function);
+        let bodies: Vec<_> = functions.filter(|&it| lookup::redeclares(prototype, it)).collect();
+        (!bodies.is_empty()).then_some(bodies)
+    };
+    seen_by(file).or_else(|| namesakes(file.of(prototype)).find_map(seen_by)).unwrap_or_default()
+}
+
 /// The sources that differ from this file only in folder and extension.
-fn namesakes<'p>(file: File<'p>) -> impl Iterator<Item = File<'p>> {
+pub(crate) fn namesakes<'p>(file: File<'p>) -> impl Iterator<Item = File<'p>> {
     let name = file.path().rsplit('/').next().unwrap_or_default();
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let project = file.project();

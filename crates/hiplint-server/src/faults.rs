@@ -1,4 +1,4 @@
-//! What is wrong with the settings. It stays in view until it is mended.
+//! What is wrong with the settings. It stays in view until it is fixed.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -72,7 +72,7 @@ impl Session {
     }
 }
 
-/// Tells the user of something that they have to mend.
+/// Tells the user of something that they have to fix.
 pub fn show_error(message: &str) {
     let params = json!({ "type": MessageType::Error, "message": format!("hiplint: {message}") });
     transport::notify("window/showMessage", params);

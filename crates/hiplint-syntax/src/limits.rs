@@ -26,7 +26,7 @@ pub enum Limit {
 impl Limit {
     /// Whether the code is still checked, with one value taken as unknown.
     pub fn leaves_value_unknown(self) -> bool {
-        matches!(self, Self::Steps | Self::Calls | Self::Uses)
+        matches!(self, Self::Namesakes | Self::Steps | Self::Calls | Self::Uses)
     }
 }
 

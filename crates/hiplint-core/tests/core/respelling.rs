@@ -127,9 +127,11 @@ fn a_line_for_each_token() {
     keeps_findings(|path, text| {
         let has_suppression = text.contains("hiplint:");
         with_tokens(path, text, |token| {
-            // A launch's brackets and a template's placeholders must stay together.
-            let is_free =
-                token.directive().is_none() && !token.text().contains(['<', '>', '@', '$']);
+            // A launch's brackets stay together, and PyTorch's translator knows `a::b` only as one word.
+            let is_free = !token.is("::")
+                && !token.precedes("::")
+                && token.directive().is_none()
+                && !token.text().contains(['<', '>', '@', '$']);
             (is_free && !has_suppression).then(|| format!("{}\n", token.text()))
         })
     });

@@ -51,6 +51,19 @@ fn findings(
     all
 }
 
+/// A file's count of names stands at the first of them, and a clash at the later of its two sides.
+fn apart_from_firsts(files: &Files) -> Vec<(String, String, &str, Severity)> {
+    let mut all = findings(files, str::to_owned);
+    for (_, line, rule, severity) in &mut all {
+        if *rule == "error-code-clash"
+            || (*rule, *severity) == ("untranslated-symbol", Severity::Info)
+        {
+            line.clear();
+        }
+    }
+    all
+}
+
 fn differences<T: PartialEq + std::fmt::Debug>(before: &[T], after: &[T]) -> Vec<String> {
     let lost = before.iter().filter(|it| !after.contains(it)).map(|it| format!("lost {it:?}"));
     let new = after.iter().filter(|it| !before.contains(it)).map(|it| format!("new {it:?}"));
@@ -152,7 +165,7 @@ proptest! {
                 (path.clone(), if is_source { reordered(text, &keys) } else { text.clone() })
             }).collect();
             moved += usize::from(other != files);
-            faults.extend(differences(&findings(&files, str::to_owned), &findings(&other, str::to_owned)));
+            faults.extend(differences(&apart_from_firsts(&files), &apart_from_firsts(&other)));
         }
         prop_assert!(moved > 20, "only {} fixtures", moved);
         prop_assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -1,6 +1,6 @@
 //! Whether code that AMD skips would build there.
 
-use hiplint_mappings::{Availability, headers, names, vendors};
+use hiplint_mappings::{Availability, device, headers, names, vendors};
 use hiplint_project::File;
 use hiplint_syntax::{Directive, ItemKind, Token, limits, literal};
 use rustc_hash::FxHashSet;
@@ -112,20 +112,14 @@ impl<'p> Search<'p> {
     }
 }
 
-/// `sm >= 80`, or a name such as `kernel_sm90`: code that chooses among NVIDIA's GPUs.
+/// `x >= 80`, or a name such as `kernel_sm90`: code that chooses among NVIDIA's GPUs.
 fn names_a_generation(token: Token<'_>) -> bool {
     let name = token.text().to_ascii_lowercase();
     let is_number = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_compared = || {
-        token
-            .next()
-            .filter(|it| matches!(it.text(), ">=" | "==" | ">"))
-            .and_then(Token::next)
-            .is_some_and(|it| literal::integer(it.text()).is_some_and(|number| number.value >= 10))
-    };
-    name.split('_')
-        .filter_map(|word| word.strip_prefix("sm"))
-        .any(|rest| is_number(rest) || (rest.is_empty() && is_compared()))
+    let operator = token.next().filter(|it| matches!(it.text(), ">=" | "==" | ">"));
+    let bound = operator.and_then(Token::next).and_then(|it| literal::integer(it.text()));
+    bound.is_some_and(|bound| device::is_telling_capability(bound.value))
+        || name.split('_').filter_map(|word| word.strip_prefix("sm")).any(is_number)
 }
 
 /// A name that no table and no file of the project has, and that NVIDIA would choose.

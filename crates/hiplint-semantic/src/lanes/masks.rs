@@ -15,7 +15,7 @@ use crate::types;
 #[derive(Debug, Clone, Copy)]
 pub struct MaskFault<'p> {
     pub kind: MaskFaultKind<'p>,
-    /// Where to mend it, which for a constant is its definition.
+    /// Where to fix it, which for a constant is its definition.
     pub at: Tokens<'p>,
     /// The call that takes or gives the mask, or else what makes the lanes the hardware's.
     pub operation: Token<'p>,

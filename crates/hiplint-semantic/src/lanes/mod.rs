@@ -46,7 +46,7 @@ pub use self::value::{Fixed, Form, Literal, Shape, Size, Value};
 pub use self::waits::{Wait, WaitKind};
 pub use self::widths::{NativeWidth, WidthUse};
 use crate::sides::{self, Side};
-use crate::symbols;
+use crate::{calls, symbols};
 
 /// The lane analysis as one file sees the code. It can be asked about items in other files too.
 pub struct Lanes<'p> {
@@ -194,11 +194,16 @@ impl<'p> Lanes<'p> {
 
     /// The functions, macros and type aliases among those.
     pub fn callees(&self, name: Token<'p>) -> Vec<Item<'p>> {
-        let items = self.definitions(name).into_iter().map(|definition| definition.item);
+        let definitions = self.definitions(name);
+        let items = definitions.iter().map(|definition| definition.item);
         let has_code = |item: &Item<'p>| {
             matches!(item.kind(), ItemKind::Function | ItemKind::Macro | ItemKind::Alias)
         };
-        let callees: Vec<Item<'p>> = items.filter(has_code).collect();
+        let mut callees: Vec<Item<'p>> = items.clone().filter(has_code).collect();
+        if callees.is_empty() && self.may_lead_to_lanes(name) {
+            let prototypes = items.filter(|item| item.kind() == ItemKind::Prototype);
+            callees.extend(prototypes.take(1).flat_map(|it| calls::nearby_bodies(self.file, it)));
+        }
         if callees.len() > limits::LANE_OVERLOADS { Vec::new() } else { callees }
     }
 

@@ -9,6 +9,7 @@ use hiplint_syntax::{Item, ItemKind, SourceFile, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
 use super::{support, widths};
+use crate::calls;
 
 #[derive(Default)]
 pub(super) struct Relevance {
@@ -25,6 +26,8 @@ struct Exports {
     names: OnceLock<Vec<NameHash>>,
     /// The names that it calls, each with the offset of a token that spells it.
     calls: OnceLock<Vec<(NameHash, u32)>>,
+    /// Whether it declares a device function whose body may be compiled apart.
+    has_device_prototype: OnceLock<bool>,
 }
 
 fn vendors_names<'a>() -> impl Iterator<Item = &'a str> {
@@ -99,10 +102,20 @@ fn called(file: File<'_>) -> &[(NameHash, u32)] {
     })
 }
 
+/// The sources that hold the bodies of a header's device functions.
+fn compiled_apart(header: File<'_>) -> impl Iterator<Item = File<'_>> {
+    let is_declared = header.text_table::<Exports>().has_device_prototype.get_or_init(|| {
+        let mut items = header.syntax().occurrences("__device__").filter_map(Token::item);
+        header.is_header() && items.any(|item| item.kind() == ItemKind::Prototype)
+    });
+    is_declared.then(|| calls::namesakes(header)).into_iter().flatten()
+}
+
 impl Relevance {
     pub(super) fn of(file: File<'_>) -> Self {
         let scope = || file.scope().map(|(file, _)| file);
-        let mut names: FxHashSet<NameHash> = scope().flat_map(exported).copied().collect();
+        let mut names: FxHashSet<NameHash> =
+            scope().chain(scope().flat_map(compiled_apart)).flat_map(exported).copied().collect();
         let syntax = file.syntax();
         if names.is_empty() && !vendors_names().any(|name| syntax.mentions(name)) {
             return Self::default();

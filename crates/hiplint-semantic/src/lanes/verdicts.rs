@@ -3,9 +3,9 @@
 use hiplint_project::{Build, Builds, File, Route};
 use hiplint_syntax::{Item, ItemKind, Token, limits};
 
-use super::Lanes;
 use super::summary::{Assumption, Bond, Fault, Purpose, Summary};
 use super::value::{Fixed, Literal};
+use super::{Lanes, widths};
 use crate::sides::{self, Side};
 use crate::{constants, symbols};
 
@@ -66,11 +66,7 @@ pub(super) fn judge<'p>(
 
 /// In CUDA code 64 is two warps, so it counts only in code that was written for AMD.
 fn is_for_amd<'p>(lanes: &Lanes<'p>, size: Fixed<'p>) -> bool {
-    let includes_hip = |file: File<'p>| {
-        let mut includes = file.skim().includes.iter();
-        includes
-            .any(|it| !it.is_conditional && hiplint_mappings::headers::is_hip(file.header_name(it)))
-    };
+    let includes_hip = |file: File<'p>| file.hip_includes().any(|it| !it.is_conditional);
     let home = lanes.file.of(size.literal.node);
     is_chosen_for_amd(lanes, size.literal)
         || !lanes.file.presence(size.literal.node).on_nvidia()
@@ -101,8 +97,9 @@ impl<'p> Lanes<'p> {
     /// The `THREADS / 32` by which the host repeats the count of warps of a kernel that is wrong.
     fn repeated_counts(&self, item: Item<'p>) -> Vec<Fault<'p>> {
         let is_dividend = |name: &Token<'p>| {
-            name.next().is_some_and(|slash| slash.is("/") && slash.precedes("32"))
-                && name.is_identifier()
+            name.next().is_some_and(|slash| {
+                slash.is("/") && slash.next().is_some_and(|it| widths::is_only(it.through(it), 32))
+            }) && name.is_identifier()
         };
         let repeat = |name: Token<'p>| {
             let scope =
@@ -159,8 +156,8 @@ impl<'p> Lanes<'p> {
             .iter()
             .filter(|it| it.size.lanes == 64 && it.purpose != Purpose::Companion);
         let chosen = summary.evidence.native.into_iter().flat_map(|name| self.definitions(name));
-        let chosen =
-            chosen.filter_map(|it| it.item.value()?.single()).filter(|value| value.is("64"));
+        let chosen = chosen
+            .filter_map(|it| it.item.value().filter(|&value| widths::is_only(value, 64))?.first());
         sizes
             .map(|it| it.size.literal.node.first_token())
             .chain(chosen)

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use hiplint_mappings::lanes::{self, Width};
 use hiplint_mappings::targets;
 use hiplint_project::{Build, Builds, File};
-use hiplint_syntax::{Item, ItemKind, Located, Token, limits};
+use hiplint_syntax::{Item, ItemKind, Located, Token, TokenKind, Tokens, limits, literal};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -62,6 +62,21 @@ pub(super) fn is_constant_like(item: Item<'_>) -> bool {
         }
 }
 
+/// Whether a power of two stands among the tokens, as a number or as `1 << n`.
+fn spells(tokens: Tokens<'_>, power: u64) -> bool {
+    let mut numbers = tokens.iter().filter(|it| it.kind() == TokenKind::Number);
+    numbers.any(|number| {
+        let wanted = if number.follows("<<") { power.ilog2().into() } else { power };
+        literal::integer(number.text()).is_some_and(|it| it.value == wanted)
+    })
+}
+
+/// Whether the tokens are that power of two and no more.
+pub(super) fn is_only(tokens: Tokens<'_>, power: u64) -> bool {
+    let words = tokens.iter().filter(|it| !it.is("(") && !it.is(")")).count();
+    spells(tokens, power) && words == if tokens.has("<<") { 3 } else { 1 }
+}
+
 #[derive(Default)]
 struct Candidates(OnceLock<Vec<u32>>);
 
@@ -83,8 +98,8 @@ fn candidate_items(file: File<'_>) -> Vec<u32> {
             let branch = syntax.branch_at(item.place().1.start);
             branch.is_some_and(|branch| branch.previous().or(branch.next()).is_some())
         };
-        let (narrow, wide) = (value.has("32"), value.has("64"));
-        (narrow && wide) || ((narrow || wide) && value.len() <= 3 && is_in_branch())
+        let (narrow, wide) = (spells(value, 32), spells(value, 64));
+        (narrow && wide) || ((narrow || wide) && value.len() <= 5 && is_in_branch())
     };
     let own = syntax.items().filter(is_alternative);
     let vendors = lanes::WIDTHS.iter().flat_map(|(name, _)| syntax.occurrences(name));
@@ -138,9 +153,8 @@ impl<'p> Lanes<'p> {
         let is_declared_constant = inner.is_declared_constant
             || matches!(item.kind(), ItemKind::Variable | ItemKind::Enumerator)
             || item.specifiers().has("constexpr");
-        let is_shuffle = |value: hiplint_syntax::Tokens<'_>| {
-            value.iter().any(|t| lanes::operation(t.text()).is_some())
-        };
+        let is_shuffle =
+            |value: Tokens<'_>| value.iter().any(|t| lanes::operation(t.text()).is_some());
         let entry = WidthUse {
             token: item.name()?,
             constant: Some(item),
@@ -176,9 +190,8 @@ impl<'p> Lanes<'p> {
     /// the GPUs of that width that the list lacks.
     pub fn incomplete_lists(&self) -> Vec<(Item<'p>, Builds)> {
         let unlisted = |item: Item<'p>| {
-            item.value()?
-                .single()
-                .filter(|value| value.is("64") && self.file.presence(item).on_amd())?;
+            item.value()
+                .filter(|&value| is_only(value, 64) && self.file.presence(item).on_amd())?;
             let branch = self.file.syntax().branch_at(item.place().1.start)?;
             let earlier = std::iter::successors(branch.previous(), |branch| branch.previous());
             let tested = earlier.flat_map(|branch| branch.directive().operands().iter());
@@ -188,7 +201,7 @@ impl<'p> Lanes<'p> {
                 .collect::<Option<_>>()?;
             listed.first().filter(|target| target.lanes == 32)?;
             let is_narrow =
-                |other: &Item<'p>| other.value().is_some_and(|value| value.text() == "32");
+                |other: &Item<'p>| other.value().is_some_and(|value| is_only(value, 32));
             self.file
                 .syntax()
                 .occurrences(item.name()?.text())

@@ -26,7 +26,7 @@ struct Offer {
     name: FixName,
     is_suppression: bool,
     is_preferred: bool,
-    mended: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 /// For the findings on the range's lines. Those that touch the range come first.
@@ -51,17 +51,17 @@ pub fn at(session: &Session, analysis: &Analysis, range: Range) -> Result<Vec<Co
     let suppressions = (findings.iter().enumerate())
         .filter_map(|(at, finding)| Some((at, None, suppression(analysis, finding)?)));
 
-    // Findings that must be mended together share a fix, which is offered once.
+    // Findings that must be fixed together share a fix, which is offered once.
     let mut offers: Vec<Offer> = Vec::new();
     for (at, rank, fix) in fixes.chain(suppressions) {
         let ((line, index), diagnostic) = (places[at], diagnostics[at].clone());
         match offers.iter_mut().find(|known| known.fix.edits == fix.edits) {
-            Some(known) => known.mended.push(diagnostic),
+            Some(known) => known.diagnostics.push(diagnostic),
             None => offers.push(Offer {
                 name: FixName { line, index, title: fix.title.clone() },
                 is_suppression: rank.is_none(),
                 is_preferred: rank == Some(0) && fix.level == FixLevel::Safe,
-                mended: vec![diagnostic],
+                diagnostics: vec![diagnostic],
                 fix,
             }),
         }
@@ -93,7 +93,7 @@ fn action(
     analysis: &Analysis,
     offer: Offer,
 ) -> Result<Option<CodeAction>, Stale> {
-    let Offer { fix, name, is_suppression, is_preferred, mended } = offer;
+    let Offer { fix, name, is_suppression, is_preferred, diagnostics } = offer;
     let files = edits::by_file(analysis, &fix.edits);
     let leaves_the_file = fix.edits.iter().any(|edit| edit.location.path != analysis.path);
     let is_previewed = previews::are_used(session, analysis);
@@ -103,7 +103,7 @@ fn action(
     let mut action = CodeAction {
         title: if is_unsafe { format!("{} (unsafe)", fix.title) } else { fix.title.clone() },
         kind: Some(CodeActionKind::QuickFix),
-        diagnostics: Some(mended),
+        diagnostics: Some(diagnostics),
         is_preferred: Some(is_preferred),
         ..CodeAction::default()
     };

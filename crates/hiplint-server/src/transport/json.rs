@@ -1,6 +1,6 @@
 //! Reads messages that are not quite right.
 //!
-//! Rejecting one edit would leave our copy of the text wrong from then on, so a flaw is mended
+//! Rejecting one edit would leave our copy of the text wrong from then on, so a flaw is repaired
 //! where its meaning is plain.
 
 use serde_json::Value;
@@ -46,9 +46,9 @@ fn replace_invalid_bytes(bytes: &[u8]) -> String {
 /// Replaces each `\uD800` to `\uDFFF` that lacks its other half.
 fn pair_surrogates(mut rest: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::new();
+    let mut repaired = String::new();
     while let Some(at) = rest.find('\\') {
-        mended += &rest[..at];
+        repaired += &rest[..at];
         rest = &rest[at..];
         let (escape, length) = match (unit(rest), rest.get(6..).and_then(unit)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (&rest[..12], 12),
@@ -56,10 +56,10 @@ fn pair_surrogates(mut rest: &str) -> String {
             _ if rest.starts_with("\\\\") => ("\\\\", 2),
             _ => ("\\", 1),
         };
-        mended += escape;
+        repaired += escape;
         rest = &rest[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
 #[cfg(test)]

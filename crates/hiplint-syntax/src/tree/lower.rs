@@ -120,6 +120,10 @@ struct Frame {
     continues_name: bool,
     /// Its braces hold a constructor's arguments.
     is_constructor: bool,
+    /// Its children are a template's arguments.
+    is_template_list: bool,
+    /// It is, or wraps the arguments of, a call that the parser took for a function's type.
+    is_misread_call: bool,
 }
 
 fn lower(parsed: &tree_sitter::Tree, masked: &str) -> Result<Tree, Limit> {
@@ -138,16 +142,28 @@ fn lower(parsed: &tree_sitter::Tree, masked: &str) -> Result<Tree, Limit> {
             let last = node.end_byte().checked_sub(PREFIX.len() + 1).filter(|&l| l >= start)?;
             Some((*token_at.get(start)?, *token_at.get(last)?))
         });
+        // Without symbols, the `width()` of `sum<width()>` may be either.
+        let is_misread_call = match node.kind() {
+            "type_descriptor" if above.is_template_list => node
+                .child_by_field_name("declarator")
+                .is_some_and(|it| it.kind() == "abstract_function_declarator"),
+            "abstract_function_declarator" | "parameter_list" | "parameter_declaration" => {
+                above.is_misread_call
+            }
+            _ => false,
+        };
         let lowering = match LOWERING_BY_ID.get(usize::from(node.kind_id())) {
             _ if !node.is_named() => Lowering::Drop,
             _ if tokens.is_none() => Lowering::Splice,
+            _ if is_misread_call && above.is_template_list => Lowering::Keep(Kind::Call),
+            _ if is_misread_call => Lowering::Splice,
             None => Lowering::Keep(Kind::Error),
             Some(Lowering::Leaf(Kind::Name)) if above.continues_name => Lowering::Drop,
             Some(Lowering::Keep(Kind::Name)) if above.continues_name => Lowering::Splice,
             Some(Lowering::Keep(Kind::List)) if above.is_constructor => Lowering::Splice,
             Some(&lowering) => lowering,
         };
-        let mut frame = Frame { owner: above.owner, ..Frame::default() };
+        let mut frame = Frame { owner: above.owner, is_misread_call, ..Frame::default() };
         if let (Lowering::Keep(kind) | Lowering::Leaf(kind), Some((first_token, last_token))) =
             (lowering, tokens)
         {
@@ -163,6 +179,7 @@ fn lower(parsed: &tree_sitter::Tree, masked: &str) -> Result<Tree, Limit> {
         }
         if lowering != Lowering::Drop {
             frame.is_constructor = node.kind() == "compound_literal_expression";
+            frame.is_template_list = node.kind() == "template_argument_list";
             frame.continues_name = matches!(
                 node.kind(),
                 "qualified_identifier" | "template_function" | "template_type" | "dependent_name"

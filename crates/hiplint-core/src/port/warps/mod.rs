@@ -17,7 +17,7 @@ use crate::{
 };
 
 const KEEP_32: &str = "Keep 32-lane warps";
-/// The rules whose findings 32-lane warps mend.
+/// The rules whose findings 32-lane warps fix.
 pub(super) const RULES: [&str; 2] = ["hardcoded-warp-size", "narrow-lane-mask"];
 
 /// What `port` does about warps in one round.
@@ -125,7 +125,7 @@ fn with_support(project: &Project, mut edits: Vec<Edit>) -> Option<Fix> {
     fix::make_fix(project, KEEP_32, FixLevel::Manual, edits)
 }
 
-/// Adds "Keep 32-lane warps" to the findings that it mends.
+/// Adds "Keep 32-lane warps" to the findings that it fixes.
 pub(crate) fn offer_32_lane_warps(project: &Project, findings: &mut [Finding]) {
     let wants_it =
         |finding: &Finding| RULES.contains(&finding.rule.name) && finding.severity > Severity::Info;

@@ -81,7 +81,7 @@ impl Speller<'_, '_> {
                 Route::Hip => query.to_owned(),
                 _ => format!("{AMD_TEST}\n{query}#else\n  return 32;\n#endif\n"),
             };
-            // The guard is for a header and its includer that are mended together.
+            // The guard is for a header and its includer that are fixed together.
             let lines = format!(
                 "#ifndef HOST_WARP_SIZE_DEFINED\n#define HOST_WARP_SIZE_DEFINED\n\
                  static inline int {HOST_FUNCTION}() {{\n{body}}}\n#endif\n\n"
