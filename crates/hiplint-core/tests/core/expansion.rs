@@ -18,6 +18,14 @@ fn expansions(files: &[(&str, &str)], name: &str, builds: Builds) -> Vec<String>
 }
 
 #[test]
+fn an_alias_of_a_function_drops_no_argument() {
+    let text = "#include <hip/hip_runtime.h>\n#define release hipFree\nvoid f() { release((cudaArray_t)0); }";
+    let project = crate::project(&[("a.hip", text)]);
+    let findings = hiplint_core::check(&project, project.paths(), None).findings;
+    assert_eq!(findings.iter().map(|it| it.rule.name).collect::<Vec<_>>(), ["untranslated-symbol"]);
+}
+
+#[test]
 fn a_definition_holds_from_its_line_to_its_undef() {
     let text = "N;\n#define N 1\nN;\n#undef N\nN;\n#define N 2\nN;";
     assert_eq!(expansions(&[("a.hip", text)], "N", Builds::AMD), ["", "1", "", "2"]);

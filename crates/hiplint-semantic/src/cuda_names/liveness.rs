@@ -125,7 +125,10 @@ fn dropped_arguments<'p>(file: File<'p>, uses: &[Use<'p>]) -> Vec<bool> {
         let given = within(list.span());
         let expansions =
             if given.is_empty() { Vec::new() } else { preprocessor.expand_around_blocks(call) };
-        if expansions.is_empty() {
+        // An alias of a function leaves its arguments where they are.
+        if expansions.is_empty()
+            || expansions.iter().any(|it| !it.source.span().covers(list.span()))
+        {
             continue;
         }
         let mut is_kept = vec![false; given.len()];
@@ -170,7 +173,8 @@ fn is_optional(used: Use<'_>, has_no_aliases: bool) -> bool {
 pub fn conditions_around<'p>(token: Token<'p>) -> impl Iterator<Item = Token<'p>> {
     let (source, span) = token.place();
     let outer = |branch: &Branch<'p>| branch.previous().or(branch.parent());
-    let branches = std::iter::successors(source.branch_at(span.start), outer).take(64);
+    let branches = std::iter::successors(source.branch_at(span.start), outer)
+        .take(limits::ENCLOSING_STATEMENTS);
     let tests = branches.filter(|branch| branch.guarded_definition().is_none());
     tests.flat_map(|branch| branch.directive().operands().iter()).filter(|t| t.is_identifier())
 }

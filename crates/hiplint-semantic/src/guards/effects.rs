@@ -69,6 +69,11 @@ pub(super) fn always_stops<'p>(file: File<'p>, code: impl Iterator<Item = Token<
     stop_of(file, code, &mut { limits::STOPPING_HELPERS }) == Stop::Always
 }
 
+/// Whether a call stops the build or the program unless its condition holds.
+pub fn asserts<'p>(file: File<'p>, name: Token<'p>) -> bool {
+    stop_at(file, name, &mut { limits::STOPPING_HELPERS }) == Stop::Unless
+}
+
 fn stop_of<'p>(file: File<'p>, code: impl Iterator<Item = Token<'p>>, helpers: &mut u32) -> Stop {
     let (mut most, mut is_conditional) = (Stop::Never, false);
     for token in code.filter(|token| token.is_identifier()) {

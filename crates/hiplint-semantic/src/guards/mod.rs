@@ -7,7 +7,7 @@ mod portability;
 mod surroundings;
 
 pub use self::content::{Content, is_unbalanced};
-pub use self::effects::works_outside;
+pub use self::effects::{asserts, works_outside};
 pub use self::portability::obstacle;
 pub use self::surroundings::{Surroundings, is_supplied, means_nvcc};
 

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sites::{is_for_amd, item_around};
 use crate::lanes::Lanes;
+use crate::sides::{self, Side};
 use crate::symbols;
 
 /// A shorter piece of a pasted name, such as `_`, would fit too many names.
@@ -168,12 +169,21 @@ impl<'p> Links<'p> {
         })
     }
 
-    /// The project's items that an item names.
-    pub fn mentioned_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
-        remembered(&self.mentioned, item, || self.named_in(item, |_| true))
+    /// The device code, macros and constants that an item names.
+    pub fn parts_of(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
+        let file = self.project.file_of(item);
+        let is_part = |&part: &Item<'p>| match part.kind() {
+            ItemKind::Function => {
+                sides::side(file, part) != Side::Host && !sides::is_kernel(file, part)
+            }
+            kind => kind != ItemKind::Prototype && kind != ItemKind::Namespace,
+        };
+        remembered(&self.mentioned, item, || {
+            self.named_in(item, |_| true).into_iter().filter(is_part).collect()
+        })
     }
 
-    /// Those of them that it may call or launch, directly or through a macro or a pointer.
+    /// The items that it may call or launch, directly or through a macro or a pointer.
     pub fn called_by(&self, item: Item<'p>) -> Rc<[Item<'p>]> {
         let may_be_called = |name: Token<'_>| {
             name.next().is_some_and(|next| next.text().starts_with(['(', '<']))

@@ -44,13 +44,15 @@ impl<'p> Site<'p> {
     }
 }
 
-/// Whether its text has the letters of a query of the device's width, which spares lexing it.
-pub fn may_ask_for_width(file: File<'_>) -> bool {
+/// The sites at which the host asks for a device's width.
+pub fn queries(file: File<'_>) -> Vec<Site<'_>> {
     let names =
         lanes::WIDTH_ATTRIBUTES.into_iter().chain([".warpSize", ">warpSize", "::warp_size"]);
-    names
-        .into_iter()
-        .any(|name| memchr::memmem::find(file.text().as_bytes(), name.as_bytes()).is_some())
+    // A search for the letters spares lexing most files.
+    let has = |name: &str| memchr::memmem::find(file.text().as_bytes(), name.as_bytes()).is_some();
+    let mut found = if names.into_iter().any(has) { sites(file) } else { Vec::new() };
+    found.retain(|site| matches!(site.kind, Kind::Property | Kind::Attribute));
+    found
 }
 
 /// Those in dropped branches count too, since `port` may open the guard.

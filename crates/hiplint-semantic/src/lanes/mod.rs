@@ -32,7 +32,7 @@ mod widths;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use hiplint_project::{Builds, Definitions, File};
+use hiplint_project::{Builds, Definitions, File, NameHash};
 use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, TokenKind, limits, literal};
 use rustc_hash::FxHashMap;
 
@@ -55,7 +55,9 @@ pub struct Lanes<'p> {
     relevance: Option<OnceCell<Relevance>>,
     widths: OnceCell<widths::Table<'p>>,
     /// Whether the file sees any item that is spelt so.
-    is_declared: RefCell<FxHashMap<(File<'p>, &'p str), bool>>,
+    is_declared: RefCell<FxHashMap<&'p str, bool>>,
+    /// A function is read once for each set of arguments, and its names mean the same each time.
+    resolved: RefCell<FxHashMap<Token<'p>, Definitions<'p>>>,
     summaries: Memo<(Item<'p>, Context<'p>), Rc<Summary<'p>>>,
     contexts: RefCell<FxHashMap<Item<'p>, usize>>,
     operations: Memo<Item<'p>, Rc<[Operation<'p>]>>,
@@ -75,6 +77,7 @@ impl<'p> Lanes<'p> {
             relevance: None,
             widths: OnceCell::new(),
             is_declared: RefCell::default(),
+            resolved: RefCell::default(),
             summaries: Memo::default(),
             contexts: RefCell::default(),
             operations: Memo::default(),
@@ -180,16 +183,26 @@ impl<'p> Lanes<'p> {
 
     /// The project's items that a name may refer to on AMD.
     fn definitions(&self, name: Token<'p>) -> Definitions<'p> {
-        let home = self.file.of(name);
+        let (home, text) = (self.file.of(name), name.text());
+        let declares = |file: File<'p>| {
+            let hash = NameHash::of(text);
+            file.scope().any(|(other, _)| other.items_named(text, hash).next().is_some())
+        };
         let is_declared =
-            *self.is_declared.borrow_mut().entry((home, name.text())).or_insert_with(|| {
-                !self.file.definitions(name.text()).is_empty()
-                    || (home != self.file && !home.definitions(name.text()).is_empty())
-            });
-        let mut found =
-            if is_declared { symbols::resolve(self.file, name) } else { Definitions::new() };
-        found.retain(|it| it.presence.on_amd() && !self.file.of(it.item).is_support_header());
-        found
+            *self.is_declared.borrow_mut().entry(text).or_insert_with(|| declares(self.file));
+        if !is_declared && (home == self.file || self.is_in_scope(home)) {
+            return Definitions::new();
+        }
+        let resolve = || {
+            let mut found = symbols::resolve(self.file, name);
+            found.retain(|it| it.presence.on_amd() && !self.file.of(it.item).is_support_header());
+            found
+        };
+        self.resolved.borrow_mut().entry(name).or_insert_with(resolve).clone()
+    }
+
+    fn is_in_scope(&self, other: File<'p>) -> bool {
+        other.is_header() || self.file.scope().any(|(file, _)| file == other)
     }
 
     /// The functions, macros and type aliases among those.
@@ -204,7 +217,11 @@ impl<'p> Lanes<'p> {
             let prototypes = items.filter(|item| item.kind() == ItemKind::Prototype);
             callees.extend(prototypes.take(1).flat_map(|it| calls::nearby_bodies(self.file, it)));
         }
-        if callees.len() > limits::LANE_OVERLOADS { Vec::new() } else { callees }
+        // Where the object's class is not known, any of their methods would be a guess.
+        let class = |item: &Item<'p>| item.owner().and_then(Item::name).map(Token::text);
+        let is_guess =
+            name.is_member() && callees.windows(2).any(|two| class(&two[0]) != class(&two[1]));
+        if is_guess || callees.len() > limits::LANE_OVERLOADS { Vec::new() } else { callees }
     }
 
     /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.

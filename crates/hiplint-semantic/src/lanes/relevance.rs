@@ -1,12 +1,12 @@
 //! Which items may have to do with lanes, going by the vendors' names that they lead to. Only those
 //! are read.
 
-use std::sync::OnceLock;
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use hiplint_mappings::lanes;
-use hiplint_project::{File, NameHash};
-use hiplint_syntax::{Item, ItemKind, SourceFile, Token, TokenKind};
-use rustc_hash::FxHashSet;
+use hiplint_project::{File, FileId, NameHash};
+use hiplint_syntax::{Item, ItemKind, SourceFile, Token, limits};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{support, widths};
 use crate::calls;
@@ -19,37 +19,87 @@ pub(super) struct Relevance {
     own: Vec<bool>,
 }
 
+/// An item as other files get to it.
+#[derive(Clone, Copy)]
+struct Export {
+    name: NameHash,
+    /// What its users must mention. That is the class of a constant or an alias, whose own name
+    /// may be as common as `value`.
+    handle: NameHash,
+    /// Its users only launch it, so nothing that they do has to do with lanes in turn.
+    is_kernel: bool,
+}
+
 /// What follows from one file's text.
 #[derive(Default)]
 struct Exports {
-    /// The names of its items that lead to lanes within the file.
-    names: OnceLock<Vec<NameHash>>,
-    /// The names that it calls, each with the offset of a token that spells it.
-    calls: OnceLock<Vec<(NameHash, u32)>>,
+    /// Its items that lead to lanes within the file.
+    of_lanes: OnceLock<Vec<Export>>,
+    /// Each name that an item of it uses.
+    uses: OnceLock<Vec<(NameHash, Export)>>,
     /// Whether it declares a device function whose body may be compiled apart.
     has_device_prototype: OnceLock<bool>,
 }
+
+/// The users of each name, in the headers that have been entered so far.
+#[derive(Default)]
+struct Users(RwLock<FxHashMap<NameHash, Vec<(FileId, Export)>>>);
+
+#[derive(Default)]
+struct IsEntered(OnceLock<()>);
 
 fn vendors_names<'a>() -> impl Iterator<Item = &'a str> {
     lanes::names().chain([support::NAMESPACE]).map(|name| -> &'a str { name })
 }
 
-/// Marks each item that holds one of `seeds`, or the name of an item that does. The host code
-/// that launches a kernel is marked only `with_hosts`.
-fn mark<'p>(syntax: &'p SourceFile, mut seeds: Vec<&'p str>, with_hosts: bool) -> Vec<bool> {
+impl Export {
+    /// `None` for a function of the host's that gives no value: other files do not read those.
+    fn of(item: Item<'_>) -> Option<Self> {
+        let name = item.name().filter(|name| !name.is("operator"))?;
+        let is_function = item.kind() == ItemKind::Function;
+        let may_qualify = |word: Token<'_>| {
+            let is_macro = word.text().len() > 2 && !word.text().contains(char::is_lowercase);
+            word.is_identifier() && (is_macro || word.text().starts_with('_'))
+        };
+        let gives_value = || {
+            item.value()
+                .is_some_and(|body| body.len() <= limits::HELPER_TOKENS && body.has("return"))
+        };
+        if is_function && !item.specifiers().iter().any(may_qualify) && !gives_value() {
+            return None;
+        }
+        let class = item.owner().filter(|owner| !is_function && owner.kind() == ItemKind::Type);
+        let is_named_by_class = item.kind() == ItemKind::Alias || item.specifiers().has("static");
+        let handle = class.filter(|_| is_named_by_class).and_then(Item::name).unwrap_or(name);
+        Some(Self {
+            name: NameHash::of(name.text()),
+            handle: NameHash::of(handle.text()),
+            is_kernel: is_function && item.specifiers().has("__global__"),
+        })
+    }
+}
+
+/// Marks each item that holds one of `seeds`, or the name of a marked item that `passes_on`.
+fn mark<'p>(
+    syntax: &'p SourceFile,
+    mut seeds: Vec<&'p str>,
+    passes_on: impl Fn(Item<'p>) -> bool,
+) -> Vec<bool> {
     let mut is_marked = vec![false; if seeds.is_empty() { 0 } else { syntax.items().len() }];
     let mut seen: FxHashSet<&str> = seeds.iter().copied().collect();
     while let Some(name) = seeds.pop() {
         for item in syntax.occurrences(name).filter_map(Token::item) {
-            let is_new = !is_marked[item.index()] && (with_hosts || !launches(item));
-            if is_new {
-                is_marked[item.index()] = true;
+            if !std::mem::replace(&mut is_marked[item.index()], true) && passes_on(item) {
                 let name = item.name().map(Token::text).filter(|&name| name != "operator");
                 seeds.extend(name.filter(|name| seen.insert(name)));
             }
         }
     }
     is_marked
+}
+
+fn marked<'p>(syntax: &'p SourceFile, is_marked: &[bool]) -> impl Iterator<Item = Item<'p>> {
+    syntax.items().zip(is_marked).filter_map(|(item, is_marked)| is_marked.then_some(item))
 }
 
 /// The words from which `##` may make the name of an intrinsic.
@@ -63,42 +113,35 @@ fn pasted_starts(syntax: &SourceFile) -> impl Iterator<Item = &str> {
     starts.map(Token::text).filter(|start| lanes::names().any(|name| name.starts_with(start)))
 }
 
-fn launches(item: Item<'_>) -> bool {
-    item.kind() == ItemKind::Function
-        && (item.tokens().has("<<<")
-            || item.tokens().occurrences("hipLaunchKernelGGL").next().is_some())
-}
-
-fn marked_names(syntax: &SourceFile, is_marked: Vec<bool>) -> impl Iterator<Item = NameHash> {
-    let marked = syntax
-        .items()
-        .zip(is_marked)
-        .filter_map(|(item, is_marked)| item.name().filter(|_| is_marked));
-    marked.map(|name| NameHash::of(name.text()))
-}
-
-fn exported(file: File<'_>) -> &[NameHash] {
-    file.text_table::<Exports>().names.get_or_init(|| {
+fn exported(file: File<'_>) -> &[Export] {
+    file.text_table::<Exports>().of_lanes.get_or_init(|| {
         let syntax = file.syntax();
         let widths = widths::candidates(file).filter_map(Item::name).map(Token::text);
-        let seeds = widths
-            .chain(pasted_starts(syntax))
-            .chain(vendors_names().filter(|name| syntax.mentions(name)))
-            .collect();
-        marked_names(syntax, mark(syntax, seeds, false)).collect()
+        let vendors = vendors_names().filter(|name| syntax.mentions(name));
+        let seeds = widths.chain(pasted_starts(syntax)).chain(vendors).collect();
+        let is_marked =
+            mark(syntax, seeds, |item| Export::of(item).is_some_and(|it| !it.is_kernel));
+        marked(syntax, &is_marked).filter_map(Export::of).collect()
     })
 }
 
-fn called(file: File<'_>) -> &[(NameHash, u32)] {
-    file.text_table::<Exports>().calls.get_or_init(|| {
-        let mut seen = FxHashSet::default();
-        let opens = file.syntax().tokens_of_kind(TokenKind::Open).filter(|open| open.is("("));
-        let templates =
-            file.syntax().tokens_of_kind(TokenKind::Punctuation).filter(|open| open.is("<"));
-        let names =
-            opens.chain(templates).filter_map(Token::previous).filter(|name| name.is_identifier());
-        let hashed = names.map(|name| (NameHash::of(name.text()), name.span().start));
-        hashed.filter(|&(hash, _)| seen.insert(hash)).collect()
+fn uses(file: File<'_>) -> &[(NameHash, Export)] {
+    file.text_table::<Exports>().uses.get_or_init(|| {
+        let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
+        let has_code =
+            |item: &Item<'_>| !matches!(item.kind(), ItemKind::Type | ItemKind::Namespace);
+        for item in file.syntax().items().filter(has_code) {
+            let Some((body, user)) = item.value().zip(Export::of(item)) else { continue };
+            let is_used = |word: &Token<'_>| {
+                let is_called =
+                    || word.next().is_some_and(|it| matches!(it.text(), "(" | "<" | "::"));
+                word.is_identifier() && (body.len() <= limits::CONSTANT_TOKENS || is_called())
+            };
+            seen.clear();
+            let names = body.iter().filter(is_used).map(|word| NameHash::of(word.text()));
+            all.extend(names.filter(|&name| seen.insert(name)).map(|name| (name, user)));
+        }
+        all
     })
 }
 
@@ -111,36 +154,49 @@ fn compiled_apart(header: File<'_>) -> impl Iterator<Item = File<'_>> {
     is_declared.then(|| calls::namesakes(header)).into_iter().flatten()
 }
 
+/// `found`, and the items of these headers that lead to one of them. One header's helper may call
+/// another's.
+fn with_users<'p>(file: File<'p>, headers: &[File<'p>], mut found: Vec<Export>) -> Vec<Export> {
+    let users = &file.project().snapshot_table::<Users>().0;
+    for &header in headers {
+        header.snapshot_table::<IsEntered>().0.get_or_init(|| {
+            let own = uses(header);
+            let mut users = users.write().unwrap_or_else(PoisonError::into_inner);
+            own.iter()
+                .for_each(|&(name, user)| users.entry(name).or_default().push((header.id, user)));
+        });
+    }
+    let users = users.read().unwrap_or_else(PoisonError::into_inner);
+    let visible: FxHashSet<FileId> = headers.iter().map(|header| header.id).collect();
+    let (mut followed, mut next) = (FxHashSet::default(), 0);
+    while let Some(&export) = found.get(next) {
+        next += 1;
+        if !export.is_kernel && followed.insert(export.handle) {
+            let all = users.get(&export.handle).into_iter().flatten();
+            found.extend(all.filter(|(home, _)| visible.contains(home)).map(|&(_, user)| user));
+        }
+    }
+    found
+}
+
 impl Relevance {
     pub(super) fn of(file: File<'_>) -> Self {
-        let scope = || file.scope().map(|(file, _)| file);
-        let mut names: FxHashSet<NameHash> =
-            scope().chain(scope().flat_map(compiled_apart)).flat_map(exported).copied().collect();
+        let headers: Vec<File<'_>> = file.files_in_scope().filter(|&it| it != file).collect();
+        let sources = headers.iter().copied().flat_map(compiled_apart);
+        let all = headers.iter().copied().chain(sources).chain([file]);
+        let exports: Vec<Export> = all.flat_map(exported).copied().collect();
         let syntax = file.syntax();
-        if names.is_empty() && !vendors_names().any(|name| syntax.mentions(name)) {
+        if exports.is_empty() && !vendors_names().any(|name| syntax.mentions(name)) {
             return Self::default();
         }
-        // One header's helper may call another's.
-        let mut fresh = names.clone();
-        while !fresh.is_empty() {
-            let mut next = FxHashSet::default();
-            for header in scope().filter(|&header| header != file) {
-                let calls = called(header)
-                    .iter()
-                    .filter(|(name, _)| fresh.contains(name) && !exported(header).contains(name));
-                let seeds =
-                    calls.filter_map(|&(_, at)| header.syntax().token_at(at)).map(Token::text);
-                let is_marked = mark(header.syntax(), seeds.collect(), false);
-                next.extend(
-                    marked_names(header.syntax(), is_marked).filter(|&name| names.insert(name)),
-                );
-            }
-            fresh = next;
-        }
-        names.extend(vendors_names().map(NameHash::of));
-        let seeds = syntax.names().filter(|name| names.contains(&NameHash::of(name)));
-        let own = mark(syntax, seeds.collect(), true);
-        names.extend(marked_names(syntax, own.clone()));
+        let exports = with_users(file, &headers, exports);
+        let vendors = || vendors_names().map(NameHash::of);
+        let handles: FxHashSet<_> = exports.iter().map(|it| it.handle).chain(vendors()).collect();
+        let seeds = syntax.names().filter(|name| handles.contains(&NameHash::of(name)));
+        let own = mark(syntax, seeds.chain(pasted_starts(syntax)).collect(), |_| true);
+        let own_names =
+            marked(syntax, &own).filter_map(Item::name).map(|it| NameHash::of(it.text()));
+        let names = exports.iter().map(|it| it.name).chain(vendors()).chain(own_names).collect();
         Self { names, own }
     }
 

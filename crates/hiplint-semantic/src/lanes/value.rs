@@ -51,6 +51,8 @@ pub enum Shape<'p> {
     Counter(Node<'p>),
     /// Whether a thread is a chosen lane of its warp.
     Leader(Size<'p>),
+    /// The greater of something and a warp's size.
+    AtLeast(Fixed<'p>),
     /// Whether the width is a particular one.
     WidthTest,
     /// An unknown amount times 32.

@@ -6,8 +6,8 @@ use hiplint_syntax::{Item, ItemKind, Token, limits};
 use super::summary::{Assumption, Bond, Fault, Purpose, Summary};
 use super::value::{Fixed, Literal};
 use super::{Lanes, widths};
+use crate::constants;
 use crate::sides::{self, Side};
-use crate::{constants, symbols};
 
 pub(super) fn judge<'p>(
     lanes: &Lanes<'p>,
@@ -46,7 +46,8 @@ pub(super) fn judge<'p>(
         let is_lane_work =
             purpose.is_reach() || matches!(purpose, Purpose::Lane | Purpose::LastLane);
         let is_own = size.site.clause().item() == item || size.literal.node.clause().item() == item;
-        let is_certain = purpose == Purpose::Assertion
+        let is_static = || size.site.clause().tokens().has("static_assert");
+        let is_certain = (purpose == Purpose::Assertion && is_static())
             || (is_lane_work
                 && is_own
                 && size.lanes == 32
@@ -77,7 +78,7 @@ fn is_for_amd<'p>(lanes: &Lanes<'p>, size: Fixed<'p>) -> bool {
 /// Whether it is the 64 of a constant that is 32 on NVIDIA.
 pub(super) fn is_chosen_for_amd<'p>(lanes: &Lanes<'p>, literal: Literal<'p>) -> bool {
     let name = literal.constant().filter(|_| literal.value == 64).and_then(Item::name);
-    let namesakes = name.into_iter().flat_map(|name| symbols::resolve(lanes.file, name));
+    let namesakes = name.into_iter().flat_map(|name| lanes.file.definitions(name.text()));
     let build = Build::NvidiaDevice;
     namesakes.filter(|it| it.presence.may.contains(build)).any(|it| {
         let value = constants::constant_expression(lanes.file, it.item, build);
@@ -124,6 +125,28 @@ impl<'p> Lanes<'p> {
         let dividends =
             item.tokens().iter().filter(is_dividend).filter(|name| name.variable().is_none());
         dividends.filter(|&name| self.is_on_host(name)).filter_map(repeat).collect()
+    }
+
+    /// The file's constants that are 32 for NVIDIA and 64 for AMD, and by which only the host scales
+    /// a count. With no kernel in sight that they could tile, they count the threads of a warp.
+    pub fn host_scales(&self) -> Vec<Fault<'p>> {
+        let fault = |item: Item<'p>| {
+            let node = item.value_node().filter(|node| widths::is_only(node.tokens(), 64))?;
+            let (name, literal) = (item.name()?.text(), Literal { node, value: 64 });
+            (self.file.presence(item).on_amd() && is_chosen_for_amd(self, literal)).then_some(())?;
+            let users = self.file.dependents().filter(|file| file.mentions(name));
+            let uses = users.flat_map(|file| file.syntax().occurrences(name));
+            let uses = uses.filter(|it| it.declared_item().is_none() && it.variable().is_none());
+            let uses: Vec<Token<'p>> = uses.take(limits::HEADER_MENTIONS + 1).collect();
+            let is_on_host =
+                |&used: &Token<'p>| sides::side_at(self.file.of(used), used) == Side::Host;
+            (uses.len() <= limits::HEADER_MENTIONS && uses.iter().all(is_on_host)).then_some(())?;
+            let evidence = uses.into_iter().find(|it| it.follows("*") || it.precedes("*"))?;
+            let size = Fixed { lanes: 64, literal, site: evidence.node().unwrap_or(node) };
+            let assumption = Assumption { size, purpose: Purpose::Scale, bond: Bond::Organizes };
+            Some(Fault { assumption, evidence, is_certain: false })
+        };
+        widths::candidates(self.file).filter_map(fault).collect()
     }
 
     /// The device passes of the GPUs for which a fault is one.

@@ -4,8 +4,10 @@ mod decide;
 mod header;
 mod pin;
 
+use hiplint_project::threads;
 use hiplint_semantic::lane_groups::{self, Group, Links, Reach};
 use hiplint_semantic::lanes::support;
+use hiplint_semantic::sides;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::decide::Verdict;
@@ -42,8 +44,10 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
     let asked: FxHashSet<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
     let links = Links::new(project);
     let mut edits = Vec::new();
+    let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    let seeds = threads::map(&files, |&file| lane_groups::seeds_in(file)).concat();
     for group in
-        lane_groups::groups(&links, &asked).into_iter().take_while(|_| !project.is_cancelled())
+        lane_groups::groups(&links, &seeds).into_iter().take_while(|_| !project.is_cancelled())
     {
         let reach = Reach::of(&links, &group);
         match decide::decide(&links, &group, &reach, findings) {
@@ -138,10 +142,16 @@ pub(crate) fn offer_32_lane_warps(project: &Project, findings: &mut [Finding]) {
         related.chain([finding.location.clone()]).collect()
     };
     let wanting: Vec<usize> = (0..findings.len()).filter(|&at| wants_it(&findings[at])).collect();
-    let files: FxHashSet<File<'_>> = (wanting.iter().flat_map(|&at| places(&findings[at])))
-        .filter_map(|place| project.file(&place.path))
-        .collect();
-    let groups = lane_groups::groups(&links, &files);
+    let item_at =
+        |place: Location| project.file(&place.path)?.syntax().token_at(place.span.start)?.item();
+    let mut seeds: Vec<_> =
+        wanting.iter().flat_map(|&at| places(&findings[at])).filter_map(item_at).collect();
+    // A launch stands for its kernel.
+    let called = seeds.iter().flat_map(|&seed| links.called_by(seed).to_vec());
+    let kernels: Vec<_> =
+        called.filter(|&item| sides::is_kernel(project.file_of(item), item)).collect();
+    seeds.extend(kernels);
+    let groups = lane_groups::groups(&links, &seeds);
     let reaches: Vec<Reach<'_>> = groups.iter().map(|group| Reach::of(&links, group)).collect();
     let mut made: FxHashMap<Vec<usize>, Option<Fix>> = FxHashMap::default();
     let mut spots: Vec<(Location, usize)> = (wanting.iter())

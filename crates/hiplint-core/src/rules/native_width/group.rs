@@ -75,7 +75,7 @@ impl<'p> Group<'_, 'p> {
                 return None;
             }
             match item.value_node().filter(|_| item.parameter_list().is_none()) {
-                Some(node) if node.text() == "64" => {
+                Some(node) if node.as_integer().is_some_and(|it| it.value == 64) => {
                     self.rewrite_constant(item, Literal { node, value: 64 }, true)?
                 }
                 _ => self.rewrite_code(item)?,

@@ -35,6 +35,12 @@ pub(super) fn check_fixed_width(checker: &mut Checker<'_>, width: u32) {
             }
         }
     });
+    for fault in if width == 64 { lanes.host_scales() } else { Vec::new() } {
+        let builds = Builds::all(checker.file.settings()).with_lanes(32);
+        if !builds.is_empty() {
+            report(checker, &lanes, &fault, builds);
+        }
+    }
 }
 
 /// The message for a constant that is the width itself.
@@ -86,7 +92,9 @@ fn report<'c, 'p>(
         report.related(size.site, format!("`{}` is used as the warp size here", size.site.text()));
     }
     let evidence = fault.evidence;
-    let verb = if lanes.follows_wave(evidence) {
+    let verb = if constant.and_then(Item::name).is_some_and(|name| name.is(evidence.text())) {
+        "is used as the warp size here"
+    } else if lanes.follows_wave(evidence) {
         "is the hardware's width"
     } else {
         "works across the hardware's width"

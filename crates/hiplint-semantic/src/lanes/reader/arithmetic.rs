@@ -209,6 +209,12 @@ impl<'p> Reader<'_, 'p> {
 
     fn product(&mut self, left: Operand<'p>, right: Operand<'p>, form: Form) -> Option<Shape<'p>> {
         match (left.value.shape, right.size(form)) {
+            // `warps * blockIdx.x` numbers the warps of the grid.
+            (Shape::Warps { size, .. }, _) if right.value.shape == Shape::Block => {
+                self.assume(size, Purpose::WarpCount, Bond::Tiles);
+                Some(Shape::Block)
+            }
+            (Shape::Block, _) if matches!(right.value.shape, Shape::Warps { .. }) => None,
             (Shape::Warp { size: own, .. } | Shape::Warps { size: own, .. }, Some(size)) => {
                 let is_warp = matches!(
                     left.value.shape,

@@ -11,7 +11,8 @@ use super::{Reader, comparisons, place};
 use crate::lanes::operations::selects_part;
 use crate::lanes::summary::{Bond, Context, Purpose, Summary};
 use crate::lanes::support;
-use crate::lanes::value::{Form, Shape, Value};
+use crate::lanes::value::{Form, Shape, Size, Value};
+use crate::sides::{self, Side};
 
 impl<'p> Reader<'_, 'p> {
     pub(super) fn call(&mut self, call: Call<'p>) -> Value<'p> {
@@ -87,6 +88,12 @@ impl<'p> Reader<'_, 'p> {
             ("max", [a, b]) if a.value.follows_width() || b.value.follows_width() => {
                 return Shape::OfWidth.into();
             }
+            ("max", [a, b]) if a.value.number.is_none() || b.value.number.is_none() => {
+                if let Some(Size::Fixed(least)) = a.size(Form::Whole).or(b.size(Form::Whole)) {
+                    return Shape::AtLeast(least).into();
+                }
+            }
+            ("dim3", [width]) => return width.value,
             ("thread_rank", []) => return Shape::Thread { in_grid: false }.into(),
             (_, [answer, attribute, ..])
                 if lanes::WIDTH_ATTRIBUTES.contains(&attribute.node.text()) =>
@@ -111,7 +118,9 @@ impl<'p> Reader<'_, 'p> {
             if callee.kind() == ItemKind::Alias && !leads_to_lanes {
                 results
                     .extend(arguments.first().filter(|_| arguments.len() == 1).map(|it| it.value));
-            } else if callee != self.item && (leads_to_lanes || is_short) {
+            } else if callee != self.item
+                && (is_short || (leads_to_lanes && !self.is_foreign_host(callee)))
+            {
                 let context = self.context_for(callee, &template, arguments);
                 let evidence = self.summary.evidence;
                 let summary = self.enter(name, callee, context);
@@ -125,6 +134,14 @@ impl<'p> Reader<'_, 'p> {
             }
         }
         results.into_iter().reduce(|a, b| a.or(b, name)).unwrap_or_default()
+    }
+
+    /// Host code has no lanes to lend its caller, and its own launches are checked where they stand.
+    fn is_foreign_host(&self, callee: Item<'p>) -> bool {
+        let file = self.lanes.file;
+        callee.kind() == ItemKind::Function
+            && file.of(callee) != file
+            && sides::side(file, callee) == Side::Host
     }
 
     /// How far a wrapped vote reaches hangs on what the caller does with it.

@@ -5,6 +5,7 @@ use hiplint_syntax::{Expr, Located, Node, Role, Statement, StatementKind, Token,
 
 use super::arithmetic::Operand;
 use super::{Guard, Reader};
+use crate::guards;
 use crate::lanes::summary::{Bond, Purpose};
 use crate::lanes::value::{Fixed, Form, Shape, Size, Value};
 use crate::lanes::verdicts;
@@ -43,13 +44,13 @@ impl<'p> Reader<'_, 'p> {
         match (shape, other.value.shape) {
             (Width(..), _) if other.value.number.is_some() => {
                 let asserted =
-                    other.size(Form::Whole).filter(|_| operator == "==" && is_asserted(node));
+                    other.size(Form::Whole).filter(|_| operator == "==" && self.is_asserted(node));
                 asserted
                     .into_iter()
                     .for_each(|size| self.assume(size, Purpose::Assertion, Bond::Meets));
                 return Some(WidthTest);
             }
-            (Written(literal), Written(_)) if operator == "==" && is_asserted(node) => {
+            (Written(literal), Written(_)) if operator == "==" && self.is_asserted(node) => {
                 let size = subject
                     .size(Form::Whole)
                     .filter(|_| verdicts::is_chosen_for_amd(self.lanes, literal))?;
@@ -66,6 +67,14 @@ impl<'p> Reader<'_, 'p> {
             }
             (Unknown | OfWidth, Written(_)) if is_equality && other.size(Form::Whole).is_some() => {
                 return Some(WidthTest);
+            }
+            // As in `if (distance < 64) shuffle(v, distance); else ...`.
+            (Unknown | Written(_), Written(_))
+                if matches!(operator, "<" | ">=")
+                    && other.value.number == Some(64)
+                    && self.steers_operation(subject.node) =>
+            {
+                self.assume(bound?, Purpose::FirstWarp, Bond::Meets);
             }
             (Lane(size), _) if is_equality => {
                 if let Some(last) = other.size(Form::LessOne).filter(|last| !last.is_native()) {
@@ -104,6 +113,29 @@ impl<'p> Reader<'_, 'p> {
             _ => return None,
         }
         Some(Unknown)
+    }
+
+    fn is_asserted(&self, test: Node<'p>) -> bool {
+        let call = test.wrapped().as_argument().filter(|&(_, position)| position == 0);
+        call.and_then(|(call, _)| call.name())
+            .is_some_and(|name| guards::asserts(self.lanes.file, name))
+    }
+
+    /// Whether an `if` hands the name that it tests to something that may work across lanes.
+    fn steers_operation(&self, subject: Node<'p>) -> bool {
+        let Some(variable) = subject.as_name().and_then(Token::variable) else { return false };
+        let branch = subject.clause().statement().filter(|it| it.kind() == StatementKind::If);
+        let uses =
+            variable.uses().filter(|&used| branch.is_some_and(|it| it.tokens().contains(used)));
+        let mut calls = uses.filter_map(|used| Some(used.node()?.as_argument()?.0));
+        calls.any(|call| {
+            let is_shuffle = |kind| kind == Kind::ShuffleBy;
+            let wrappers = call.name().into_iter().flat_map(|name| self.lanes.callees(name));
+            self.lanes.builtin_called(call).is_some_and(|it| is_shuffle(it.kind))
+                || wrappers
+                    .filter_map(|it| self.lanes.returned_operation(it))
+                    .any(|it| is_shuffle(it.kind))
+        })
     }
 
     /// A value as a condition. `if (lane)` tests for the leader too.
@@ -202,11 +234,6 @@ pub(super) fn least<'p>([a, b]: [Value<'p>; 2], at: Token<'p>) -> Value<'p> {
 
 fn warps_size(count: Value<'_>) -> Option<Size<'_>> {
     if let Shape::Warps { size, .. } = count.shape { Some(size) } else { None }
-}
-
-fn is_asserted(test: Node<'_>) -> bool {
-    let call = test.wrapped().as_argument().and_then(|(call, _)| call.name());
-    call.is_some_and(|name| name.is("static_assert"))
 }
 
 /// Whether a test is that of an `if` around something that may work across lanes.

@@ -113,6 +113,12 @@ impl<'p> Reader<'_, 'p> {
             {
                 faults.push((Fixed { lanes: 32, literal, site: width.node }, Purpose::PartialWave));
             }
+            // The smallest block is one warp, and must grow with the kernel's own count of lanes.
+            (_, Shape::AtLeast(size)) if size.lanes == 32 && !has_rows => {
+                let counts_32 = |fault: &Fault<'p>| fault.assumption.size.lanes == 32;
+                let is_wrong = needs.full_waves.is_some() || self.reaches_fault(inner, counts_32);
+                faults.extend(is_wrong.then_some((size, Purpose::BlockWidth)));
+            }
             (_, Shape::WholeWarps(Size::Fixed(size)))
                 if size.lanes == 32 && !has_rows && needs.full_waves.is_some() =>
             {
@@ -149,6 +155,12 @@ impl<'p> Reader<'_, 'p> {
             let assumption = Assumption { size, purpose, bond: Bond::Meets };
             self.summary.faults.push(Fault { assumption, evidence: name, is_certain: false });
         }
+    }
+
+    /// Whether a kernel, or a helper that it calls, has such a fault.
+    fn reaches_fault(&self, kernel: &Summary<'p>, is_wanted: impl Fn(&Fault<'p>) -> bool) -> bool {
+        let has_one = |summary: &Summary<'p>| summary.faults.iter().any(&is_wanted);
+        has_one(kernel) || kernel.callees.iter().any(|&helper| has_one(&self.lanes.summary(helper)))
     }
 
     fn extents(&mut self, node: Node<'p>) -> Extents<'p> {
