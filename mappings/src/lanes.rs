@@ -153,6 +153,9 @@ pub const REGISTERS: [Register; 7] = [
     Register { name: "WARP_SZ", function: "", pinned: "size" },
 ];
 
+/// The names from which a thread learns its place in its block.
+pub const THREAD_INDICES: [&str; 3] = ["threadIdx", "hipThreadIdx_x", "thread_rank"];
+
 /// What a built-in variable tells a thread.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Coordinate {

@@ -114,10 +114,17 @@ pub const LAUNCH_MACROS: u32 = 32;
 
 /// How deep calls are followed from one function.
 pub const LANE_CALL_DEPTH: usize = 32;
+/// A function that does not know its thread's index is read for lanes only if no more functions
+/// than this stand between it and a lane operation or a width.
+pub const LANE_WRAPPERS: u8 = 2;
 /// How deep expressions may nest, through all of those calls.
 pub const LANE_NESTING: u32 = 400;
-/// With how many sets of arguments a function is read. A short one may have this many times more.
+/// With how many sets of arguments a function is read. After that only widths and lanes are passed,
 pub const LANE_CONTEXTS: usize = 32;
+/// up to this many in all,
+pub const WIDTH_CONTEXTS: usize = 256;
+/// or this many for a short function.
+pub const HELPER_CONTEXTS: usize = 4096;
 /// A call that may mean more functions than this is not followed.
 pub const LANE_OVERLOADS: usize = 32;
 /// How many numbers of one function are traced as the size of a warp.

@@ -28,6 +28,10 @@ impl<K: Clone + Eq + Hash, V: Clone + Default> Memo<K, V> {
         self.known.borrow().contains_key(key)
     }
 
+    pub(super) fn count_open(&self, is_counted: impl Fn(&K) -> bool) -> usize {
+        self.open.borrow().iter().filter(|key| is_counted(key)).count()
+    }
+
     /// Whether one more question would be too far down.
     pub(super) fn is_full(&self) -> bool {
         self.open.borrow().len() >= limits::LANE_CALL_DEPTH

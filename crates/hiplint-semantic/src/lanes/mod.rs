@@ -6,6 +6,7 @@
 //! | Module | Answers |
 //! |---|---|
 //! | `value` | What can a value be? |
+//! | `relevance`, `signs` | Which items are worth reading? |
 //! | `reader` | What is each value of a function, and what does it meet? |
 //! | `summary` | What does a function do across lanes, itself and through what it calls? |
 //! | `verdicts` | Which of its assumptions are wrong, given that? |
@@ -21,6 +22,7 @@ mod operations;
 mod polling;
 mod reader;
 mod relevance;
+mod signs;
 mod splits;
 mod summary;
 pub mod support;
@@ -33,7 +35,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use hiplint_project::{Builds, Definitions, File, NameHash};
-use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, TokenKind, limits, literal};
+use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, limits};
 use rustc_hash::FxHashMap;
 
 pub use self::masks::{MaskFault, MaskFaultKind};
@@ -98,12 +100,6 @@ impl<'p> Lanes<'p> {
 
     /// The items of a header whose faults only show in the code that uses them.
     pub fn exports(&self) -> Vec<Item<'p>> {
-        let is_telling = |word: Token<'p>| {
-            let number = literal::integer(word.text()).filter(|_| word.kind() == TokenKind::Number);
-            number
-                .is_some_and(|it| matches!(it.value, 5 | 6 | 16 | 31 | 32 | 63 | 64 | 0xffff_ffff))
-                || word.is("~")
-        };
         let is_export = |item: &Item<'p>| {
             let Some(value) = item.value().filter(|value| value.len() <= limits::HELPER_TOKENS)
             else {
@@ -113,7 +109,7 @@ impl<'p> Lanes<'p> {
             let is_helper = || self.may_use_lanes(*item) || value.has("threadIdx");
             let gives_width =
                 || value.iter().any(|word| word.is_identifier() && self.follows_wave(word));
-            (value.iter().any(is_telling) && (is_constant || is_helper()))
+            (value.iter().any(signs::is_width_or_mask) && (is_constant || is_helper()))
                 || (is_constant && gives_width())
         };
         let items = self.file.syntax().items().filter(is_export);
@@ -138,22 +134,40 @@ impl<'p> Lanes<'p> {
     }
 
     fn summary_in(&self, item: Item<'p>, context: Context<'p>) -> Rc<Summary<'p>> {
-        let key = (item, context);
-        if key.1 != Context::default() && !self.summaries.has(&key) {
-            let is_short = item.value().is_some_and(|body| body.len() <= limits::HELPER_TOKENS);
-            let mut contexts = self.contexts.borrow_mut();
-            let count = contexts.entry(item).or_default();
-            *count += 1;
-            if *count > limits::LANE_CONTEXTS * if is_short { limits::LANE_CONTEXTS } else { 1 } {
-                drop(contexts);
-                self.reached(Limit::Uses, item);
-                return self.summary(item);
-            }
-        }
+        let key = (item, self.affordable(item, context));
         if self.summaries.is_full() && !self.summaries.has(&key) {
             self.reached(Limit::Calls, item);
         }
         self.summaries.get(&key, || Rc::new(reader::read(self, item, &key.1)))
+    }
+
+    /// Each set of arguments costs a reading of the function. Past a number of them only widths
+    /// are passed, and then nothing.
+    fn affordable(&self, item: Item<'p>, mut context: Context<'p>) -> Context<'p> {
+        let is_free = |context: &Context<'p>| {
+            *context == Context::default() || self.summaries.has(&(item, context.clone()))
+        };
+        if is_free(&context) {
+            return context;
+        }
+        // A recursive template would otherwise be read again for each value that it counts through.
+        if self.summaries.count_open(|(open, _)| *open == item) > 1 {
+            return Context::default();
+        }
+        let count = self.contexts.borrow().get(&item).copied().unwrap_or(0);
+        if count >= limits::LANE_CONTEXTS {
+            context.keep_widths();
+            if is_free(&context) {
+                return context;
+            }
+        }
+        let is_short = item.value().is_some_and(|body| body.len() <= limits::HELPER_TOKENS);
+        if count >= if is_short { limits::HELPER_CONTEXTS } else { limits::WIDTH_CONTEXTS } {
+            self.reached(Limit::Uses, item);
+            return Context::default();
+        }
+        self.contexts.borrow_mut().insert(item, count + 1);
+        context
     }
 
     /// What an expression is, whoever calls its function.

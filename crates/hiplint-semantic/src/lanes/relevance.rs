@@ -1,6 +1,10 @@
 //! Which items may have to do with lanes, going by the vendors' names that they lead to. Only those
 //! are read.
+//!
+//! In a library such as Kokkos nearly all code leads there in the end. So an item is read for its
+//! own sake only if it also has a [`Sign`] of something that could be wrong.
 
+use std::hash::Hash;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use hiplint_mappings::lanes;
@@ -8,6 +12,7 @@ use hiplint_project::{File, FileId, NameHash};
 use hiplint_syntax::{Item, ItemKind, SourceFile, Token, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::signs::{Sign, Signs};
 use super::{support, widths};
 use crate::calls;
 
@@ -15,8 +20,8 @@ use crate::calls;
 pub(super) struct Relevance {
     /// The names of such items in all that the file sees.
     names: FxHashSet<NameHash>,
-    /// For each item of the file itself.
-    own: Vec<bool>,
+    /// The indices of the file's own items that are read.
+    own: FxHashSet<usize>,
 }
 
 /// An item as other files get to it.
@@ -28,7 +33,14 @@ struct Export {
     handle: NameHash,
     /// Its users only launch it, so nothing that they do has to do with lanes in turn.
     is_kernel: bool,
+    distance: Distance,
 }
+
+/// How many functions lie between a name and a vendor's.
+type Distance = u8;
+
+/// All greater distances count as this one.
+const FAR: Distance = limits::LANE_WRAPPERS + 1;
 
 /// What follows from one file's text.
 #[derive(Default)]
@@ -75,31 +87,48 @@ impl Export {
             name: NameHash::of(name.text()),
             handle: NameHash::of(handle.text()),
             is_kernel: is_function && item.specifiers().has("__global__"),
+            distance: is_function.into(),
         })
+    }
+
+    /// The same item, which mentions a name at this distance.
+    fn through(self, distance: Distance) -> Self {
+        let distance = if self.is_kernel { 0 } else { FAR.min(self.distance + distance) };
+        Self { distance, ..self }
     }
 }
 
-/// Marks each item that holds one of `seeds`, or the name of a marked item that `passes_on`.
+/// The items that hold one of `seeds`, or the name of such an item that `passes_on`. Each comes
+/// with the distance of the nearest name that it holds.
 fn mark<'p>(
     syntax: &'p SourceFile,
-    mut seeds: Vec<&'p str>,
+    mut seeds: Vec<(&'p str, Distance)>,
     passes_on: impl Fn(Item<'p>) -> bool,
-) -> Vec<bool> {
-    let mut is_marked = vec![false; if seeds.is_empty() { 0 } else { syntax.items().len() }];
-    let mut seen: FxHashSet<&str> = seeds.iter().copied().collect();
-    while let Some(name) = seeds.pop() {
-        for item in syntax.occurrences(name).filter_map(Token::item) {
-            if !std::mem::replace(&mut is_marked[item.index()], true) && passes_on(item) {
+) -> FxHashMap<Item<'p>, Distance> {
+    let (mut marked, mut seen) = (FxHashMap::default(), FxHashMap::default());
+    seeds.retain(|&(name, distance)| is_nearer(&mut seen, name, distance));
+    while let Some((name, distance)) = seeds.pop() {
+        let uses = syntax.occurrences(name);
+        for item in uses.filter_map(Token::item) {
+            if is_nearer(&mut marked, item, distance) && passes_on(item) {
+                let distance =
+                    FAR.min(distance + Distance::from(item.kind() == ItemKind::Function));
                 let name = item.name().map(Token::text).filter(|&name| name != "operator");
-                seeds.extend(name.filter(|name| seen.insert(name)));
+                seeds.extend(
+                    name.filter(|name| is_nearer(&mut seen, name, distance)).zip(Some(distance)),
+                );
             }
         }
     }
-    is_marked
+    marked
 }
 
-fn marked<'p>(syntax: &'p SourceFile, is_marked: &[bool]) -> impl Iterator<Item = Item<'p>> {
-    syntax.items().zip(is_marked).filter_map(|(item, is_marked)| is_marked.then_some(item))
+/// Records a distance, and returns whether it is the least so far.
+fn is_nearer<K: Eq + Hash>(least: &mut FxHashMap<K, Distance>, key: K, distance: Distance) -> bool {
+    let known = least.entry(key).or_insert(Distance::MAX);
+    let is_nearer = distance < *known;
+    *known = distance.min(*known);
+    is_nearer
 }
 
 /// The words from which `##` may make the name of an intrinsic.
@@ -118,10 +147,13 @@ fn exported(file: File<'_>) -> &[Export] {
         let syntax = file.syntax();
         let widths = widths::candidates(file).filter_map(Item::name).map(Token::text);
         let vendors = vendors_names().filter(|name| syntax.mentions(name));
-        let seeds = widths.chain(pasted_starts(syntax)).chain(vendors).collect();
-        let is_marked =
-            mark(syntax, seeds, |item| Export::of(item).is_some_and(|it| !it.is_kernel));
-        marked(syntax, &is_marked).filter_map(Export::of).collect()
+        let seeds = widths.chain(pasted_starts(syntax)).chain(vendors).map(|name| (name, 0));
+        let marked =
+            mark(syntax, seeds.collect(), |item| Export::of(item).is_some_and(|it| !it.is_kernel));
+        marked
+            .into_iter()
+            .filter_map(|(item, distance)| Some(Export::of(item)?.through(distance)))
+            .collect()
     })
 }
 
@@ -168,12 +200,15 @@ fn with_users<'p>(file: File<'p>, headers: &[File<'p>], mut found: Vec<Export>) 
     }
     let users = users.read().unwrap_or_else(PoisonError::into_inner);
     let visible: FxHashSet<FileId> = headers.iter().map(|header| header.id).collect();
-    let (mut followed, mut next) = (FxHashSet::default(), 0);
+    let (mut followed, mut next) = (FxHashMap::default(), 0);
     while let Some(&export) = found.get(next) {
         next += 1;
-        if !export.is_kernel && followed.insert(export.handle) {
+        if !export.is_kernel && is_nearer(&mut followed, export.handle, export.distance) {
             let all = users.get(&export.handle).into_iter().flatten();
-            found.extend(all.filter(|(home, _)| visible.contains(home)).map(|&(_, user)| user));
+            found.extend(
+                all.filter(|(home, _)| visible.contains(home))
+                    .map(|&(_, user)| user.through(export.distance)),
+            );
         }
     }
     found
@@ -191,12 +226,24 @@ impl Relevance {
         }
         let exports = with_users(file, &headers, exports);
         let vendors = || vendors_names().map(NameHash::of);
-        let handles: FxHashSet<_> = exports.iter().map(|it| it.handle).chain(vendors()).collect();
-        let seeds = syntax.names().filter(|name| handles.contains(&NameHash::of(name)));
-        let own = mark(syntax, seeds.chain(pasted_starts(syntax)).collect(), |_| true);
+        let mut handles: FxHashMap<_, _> = vendors().map(|name| (name, 0)).collect();
+        exports.iter().for_each(|it| _ = is_nearer(&mut handles, it.handle, it.distance));
+        let seeds =
+            syntax.names().filter_map(|name| Some((name, *handles.get(&NameHash::of(name))?)));
+        let pasted = pasted_starts(syntax).map(|name| (name, 0));
+        let marked = mark(syntax, seeds.chain(pasted).collect(), |_| true);
         let own_names =
-            marked(syntax, &own).filter_map(Item::name).map(|it| NameHash::of(it.text()));
+            marked.keys().filter_map(|item| item.name()).map(|it| NameHash::of(it.text()));
         let names = exports.iter().map(|it| it.name).chain(vendors()).chain(own_names).collect();
+
+        let kernels = exports.iter().filter(|it| it.is_kernel).map(|it| it.name);
+        let signs = Signs::new(headers.iter().copied().chain([file]), kernels);
+        let is_read = |&(&item, &distance): &(&Item<'_>, &Distance)| match signs.of(item) {
+            Sign::Thread => true,
+            Sign::Number => distance < FAR,
+            Sign::None => false,
+        };
+        let own = marked.iter().filter(is_read).map(|(item, _)| item.index()).collect();
         Self { names, own }
     }
 
@@ -206,7 +253,7 @@ impl Relevance {
 
     /// Whether an item of the file itself may have to do with lanes.
     pub(super) fn holds(&self, item: Item<'_>) -> bool {
-        self.own.get(item.index()) == Some(&true)
+        self.own.contains(&item.index())
     }
 
     pub(super) fn leads_to_lanes(&self, name: &str) -> bool {

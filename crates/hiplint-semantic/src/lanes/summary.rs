@@ -3,7 +3,7 @@
 use hiplint_syntax::{Item, Node, Token, Variable};
 use rustc_hash::FxHashMap;
 
-use super::value::{Fixed, Value};
+use super::value::{Fixed, Shape, Value};
 
 /// What a call tells a function about its parameters. It is empty for a function read by itself.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -13,6 +13,18 @@ pub(super) struct Context<'p> {
     pub rest: Vec<Value<'p>>,
     /// The name by which the launch makes each row of the block one wave.
     pub rows_of: Option<Token<'p>>,
+}
+
+impl Context<'_> {
+    /// Forgets the arguments that are no width, thread, lane or warp.
+    pub(super) fn keep_widths(&mut self) {
+        let is_kept = |value: &Value<'_>| match value.shape {
+            Shape::Written(_) => matches!(value.number, Some(32 | 64)),
+            shape => shape != Shape::Unknown,
+        };
+        let values = self.parameters.iter_mut().map(|(_, value)| value).chain(&mut self.rest);
+        values.filter(|value| !is_kept(value)).for_each(|value| *value = Value::default());
+    }
 }
 
 #[derive(Debug, Default)]

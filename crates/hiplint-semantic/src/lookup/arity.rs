@@ -1,5 +1,6 @@
 //! Whether a call has as many arguments as a function takes.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use hiplint_project::{Definitions, File, NameHash};
@@ -27,10 +28,14 @@ pub(super) fn keep_callable<'p>(
     }
     // In `f(a < b, c > d)` the angle brackets may be comparisons.
     let (fewest, most) = (count(arguments), arguments.macro_arguments().len());
+    // Namesakes come file by file, so the last one's home is quickest to ask.
+    let home = Cell::new(file);
     let fits = |item: Item<'p>| {
-        let taken = Arity::of(file, item);
-        !is_function(item)
-            || (taken.required <= most && (taken.is_variadic || fewest <= taken.declared))
+        !is_function(item) || {
+            home.update(|home| home.of(item));
+            let taken = Arity::of(home.get(), item);
+            taken.required <= most && (taken.is_variadic || fewest <= taken.declared)
+        }
     };
     if found.iter().all(|it| fits(it.item)) {
         return;
