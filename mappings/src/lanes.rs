@@ -156,6 +156,22 @@ pub const REGISTERS: [Register; 7] = [
 /// The names from which a thread learns its place in its block.
 pub const THREAD_INDICES: [&str; 3] = ["threadIdx", "hipThreadIdx_x", "thread_rank"];
 
+/// Whether it is a name that tells a thread its place, or that a launch's shape is made with.
+pub fn is_built_in(name: &str) -> bool {
+    is_coordinates(name)
+        || coordinate(name, "").is_some()
+        || matches!(name, "thread_rank" | "dim3" | "warp_size" | "hipLaunchKernelGGL")
+}
+
+/// Whether it is one of the variables with the fields `x`, `y` and `z`.
+pub fn is_coordinates(name: &str) -> bool {
+    coordinate(name, "x").is_some()
+}
+
+/// The functions that launch a kernel which the program has loaded. Their fifth argument is the
+/// block's width.
+pub const MODULE_LAUNCHES: [&str; 2] = ["cuLaunchKernel", "hipModuleLaunchKernel"];
+
 /// What a built-in variable tells a thread.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Coordinate {

@@ -2,15 +2,24 @@
 
 use hiplint_project::{Build, File};
 use hiplint_syntax::{
-    Call, Expr, Item, ItemKind, Node, Role, Token, Variable, VariableKind, condition, limits,
+    Call, Expr, Item, ItemKind, Node, Role, StatementKind, Token, Variable, VariableKind,
+    condition, limits,
 };
 
-use crate::{symbols, types};
+use crate::symbols;
+use crate::types::{self, Type};
 
 /// Follows local constants, macros, enumerators, constants, and calls of macros and of functions
 /// that return one expression, with their default and template arguments.
 pub fn constant<'p>(file: File<'p>, node: Node<'p>, build: Build) -> Option<i64> {
     Evaluation::new(file, build, node.first_token()).node(node)
+}
+
+/// Whether an expression has a value that no setting of the build can change, so that a fix may
+/// write something else of that value in its place.
+pub fn is_settled<'p>(file: File<'p>, node: Node<'p>, build: Build) -> bool {
+    let mut evaluation = Evaluation::new(file, build, node.first_token());
+    evaluation.node(node).is_some() && !evaluation.takes_default
 }
 
 /// The value of the constant that a name declares or refers to.
@@ -28,8 +37,10 @@ pub fn is_fixed(variable: Item<'_>) -> bool {
 pub fn constant_expression<'p>(file: File<'p>, item: Item<'p>, build: Build) -> Option<Node<'p>> {
     match item.kind() {
         ItemKind::Macro | ItemKind::Enumerator => item.value_node(),
+        // A constructor may give a member another value.
+        ItemKind::Variable if is_in_class(item) && !item.specifiers().has("static") => None,
         ItemKind::Variable => item.value_node().filter(|_| is_fixed(item)),
-        ItemKind::Function => {
+        ItemKind::Function if only_returns(item) => {
             let mut results = item.clauses().filter(|clause| {
                 clause.role() == Role::Result && file.presence(*clause).may.contains(build)
             });
@@ -39,24 +50,70 @@ pub fn constant_expression<'p>(file: File<'p>, item: Item<'p>, build: Build) -> 
     }
 }
 
+fn is_in_class(item: Item<'_>) -> bool {
+    item.owner().is_some_and(|owner| owner.kind() == ItemKind::Type)
+}
+
+/// Whether a call of the function runs this body, and the body does nothing but give its value.
+fn only_returns(function: Item<'_>) -> bool {
+    let is_replaceable = ["virtual", "override"].iter().any(|word| function.tokens().has(word));
+    let is_pure = || {
+        function.specifiers().has("constexpr")
+            || function
+                .statements()
+                .all(|it| matches!(it.kind(), StatementKind::Return | StatementKind::Block))
+    };
+    !is_replaceable && is_pure()
+}
+
+/// A value as a narrow integer type holds it.
+fn converted<'p>(value: i64, ty: impl FnOnce() -> Type<'p>) -> i64 {
+    if (0..128).contains(&value) {
+        return value;
+    }
+    match ty() {
+        Type::Integer { bits: bits @ ..32, is_unsigned } => {
+            let shifted = value << (64 - bits);
+            if is_unsigned {
+                (shifted.cast_unsigned() >> (64 - bits)).cast_signed()
+            } else {
+                shifted >> (64 - bits)
+            }
+        }
+        _ => value,
+    }
+}
+
 struct Evaluation<'p> {
     file: File<'p>,
     build: Build,
     /// Where it starts.
     question: Token<'p>,
     steps: u32,
+    /// It has met a macro that is only defined unless the build does so.
+    takes_default: bool,
     /// The parameters of the calls under way, innermost last.
     arguments: Vec<(Variable<'p>, Option<i64>)>,
 }
 
 impl<'p> Evaluation<'p> {
     fn new(file: File<'p>, build: Build, question: Token<'p>) -> Self {
-        Self { file, build, question, steps: limits::CONSTANT_STEPS, arguments: Vec::new() }
+        Self {
+            file,
+            build,
+            question,
+            steps: limits::CONSTANT_STEPS,
+            takes_default: false,
+            arguments: Vec::new(),
+        }
     }
 
     fn node(&mut self, node: Node<'p>) -> Option<i64> {
         self.file.step(&mut self.steps, self.question)?;
-        let node = node.peeled();
+        let node = node.unparenthesized();
+        if let Expr::Cast { ty, value } = node.expr() {
+            return Some(converted(self.node(value)?, || types::named(self.file, ty, self.build)));
+        }
         let first = node.first_token();
         if let Some(ty) = first.parenthesized().filter(|_| first.is("sizeof"))
             && ty.len() + 3 == node.tokens().len()
@@ -86,14 +143,22 @@ impl<'p> Evaluation<'p> {
         if let Some(variable) = name.variable() {
             return match self.arguments.iter().rfind(|(parameter, _)| *parameter == variable) {
                 Some(&(_, value)) => value.filter(|_| !variable.is_reassigned()),
-                None => self.node(variable.only_value()?),
+                None => {
+                    let value = self.node(variable.only_value()?)?;
+                    Some(converted(value, || types::of_variable(self.file, variable, self.build)))
+                }
             };
         }
         let (mut agreed, build) = (None, self.build);
         let definitions = symbols::resolve(self.file, name).into_iter();
-        let items = definitions.filter(|it| it.presence.may.contains(build)).map(|it| it.item);
-        for item in items.filter(|item| item.kind() != ItemKind::Prototype) {
-            let value = self.item(item, call)?;
+        let present = definitions.filter(|it| it.presence.may.contains(build));
+        for definition in present.filter(|it| it.item.kind() != ItemKind::Prototype) {
+            let item = definition.item;
+            self.takes_default |= definition.is_default();
+            let mut value = self.item(item, call)?;
+            if item.kind() == ItemKind::Variable {
+                value = converted(value, || types::of_item(self.file, item, build));
+            }
             if *agreed.get_or_insert(value) != value {
                 return None;
             }

@@ -240,6 +240,8 @@ pub const GUARD_NESTING: usize = 16;
 pub const PORTABLE_NAMES: usize = 600;
 /// nor is code that leads through more definitions.
 pub const PORTABLE_DEPTH: u32 = 8;
+/// How many definitions of each of those names are read.
+pub const PORTABLE_OVERLOADS: usize = 4;
 /// So many statements, even of declarations alone, are more than an emptied function has.
 pub const IDLE_STATEMENTS: usize = 256;
 /// How many macros and helpers are read to see whether a branch only fails.

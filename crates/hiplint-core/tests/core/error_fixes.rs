@@ -191,3 +191,31 @@ fn a_search_that_is_known_only_by_its_name_is_no_safe_fix() {
         bool f(cudaError_t e) { return contains(cudaGetErrorString(e), \"out of memory\"); }";
     assert_eq!(level(code), Some(FixLevel::Unsafe));
 }
+
+#[test]
+fn a_safe_fix_replaces_only_what_is_sure_to_be_that_value() {
+    let safely_fixed = |declarations: &str, test: &str| {
+        let text = format!(
+            "#include <hip/hip_runtime.h>\n{declarations}\nbool hit() {{ return {test}; }}\n"
+        );
+        let project = crate::project(&[("a.hip", &text)]);
+        !hiplint_core::fix(&project, project.paths(), FixLevel::Safe).changes.is_empty()
+    };
+    let (number, text) =
+        ("hipGetLastError() == ", "!strcmp(hipGetErrorString(hipGetLastError()), ");
+    assert!(safely_fixed("int two() { return 2; }", &format!("{number}two()")));
+    assert!(safely_fixed("#define TEXT \"out of memory\"", &format!("{text}TEXT)")));
+    for (declarations, test) in [
+        ("int calls; int two() { calls++; return 2; }", format!("{number}two()")),
+        ("struct A { virtual int two() { return 2; } }; A* a;", format!("{number}a->two()")),
+        ("#ifndef TWO\n#define TWO 2\n#endif", format!("{number}TWO")),
+        ("#ifndef TEXT\n#define TEXT \"out of memory\"\n#endif", format!("{text}TEXT)")),
+        ("constexpr unsigned char wrapped = 700;", format!("{number}wrapped")),
+        (
+            "struct A { const int two = 2; A(int v) : two(v) {} bool is() { return hipGetLastError() == two; } };",
+            "true".to_owned(),
+        ),
+    ] {
+        assert!(!safely_fixed(declarations, &test), "{declarations}");
+    }
+}

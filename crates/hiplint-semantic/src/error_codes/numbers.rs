@@ -90,7 +90,7 @@ fn test<'p>(
     let code = LazyCell::new(code);
     (is_literal || code.is_some()).then_some(())?;
     let written = types::uncast(file, constant);
-    let number = constants::constant(file, written, Build::AmdHost)?;
+    let number = constants::constant(file, constant, Build::AmdHost)?;
     // `code > 0` and `code >= 1` are tests for success too.
     let number = u32::try_from(number).ok().filter(|&it| it > u32::from(is_range))?;
     let code = (*code)?;
@@ -104,7 +104,9 @@ fn test<'p>(
         (is_number && !is_named && on_nvidia.is_none_or(|it| it == i64::from(number)))
             .then_some(())?;
     }
+    let is_certain =
+        code.is_certain && (is_literal || constants::is_settled(file, written, Build::AmdHost));
     // A portable alias is HIP's enum wherever NVIDIA does not compile the code.
     let api = if presence.on_nvidia() { code.api } else { Api::Hip };
-    Some(NumericTest { written, number, code: Code { api, ..code }, is_range })
+    Some(NumericTest { written, number, code: Code { api, is_certain }, is_range })
 }

@@ -394,6 +394,9 @@ impl<'p> Tracer<'p> {
         let origin = self.any_of(
             values.filter_map(|item| constants::constant_expression(file, item, Build::AmdHost)),
         )?;
+        // The build may give the macro another text.
+        let is_default = definitions.iter().any(|definition| definition.is_default());
+        let origin = if is_default { origin.at_best(Fidelity::Likely) } else { origin };
         Some(match origin.source {
             Source::Error(text) => {
                 Origin::of(Source::Error(ErrorText { call: name, code: None, ..text }))

@@ -99,16 +99,19 @@ impl<'p> Search<'p> {
         let reached = definitions
             .iter()
             .filter(|it| it.presence.on_amd() || (!is_own && it.presence.is_dropped()));
-        reached.filter(|it| it.item.kind() != ItemKind::Namespace).take(4).any(|definition| {
-            let is_dropped = definition.presence.is_dropped();
-            let tokens = definition.item.tokens().iter();
-            depth >= limits::PORTABLE_DEPTH
-                || tokens.into_iter().any(|inner| {
-                    inner.is_identifier()
-                        && (is_dropped || self.file.presence(inner).on_amd())
-                        && self.is_obstacle(inner, depth + 1)
-                })
-        })
+        reached
+            .filter(|it| it.item.kind() != ItemKind::Namespace)
+            .take(limits::PORTABLE_OVERLOADS)
+            .any(|definition| {
+                let is_dropped = definition.presence.is_dropped();
+                let tokens = definition.item.tokens().iter();
+                depth >= limits::PORTABLE_DEPTH
+                    || tokens.into_iter().any(|inner| {
+                        inner.is_identifier()
+                            && (is_dropped || self.file.presence(inner).on_amd())
+                            && self.is_obstacle(inner, depth + 1)
+                    })
+            })
     }
 }
 

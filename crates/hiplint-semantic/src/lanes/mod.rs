@@ -10,11 +10,13 @@
 //! | `reader` | What is each value of a function, and what does it meet? |
 //! | `summary` | What does a function do across lanes, itself and through what it calls? |
 //! | `verdicts` | Which of its assumptions are wrong, given that? |
+//! | `host` | What does the host's code say of a kernel's warps? |
 //! | `widths` | Which names follow the hardware's width? |
 //! | `operations`, `masks` | Which lane masks does it pass and get, and where do they have too few bits? |
 //! | `splits`, `polling`, `waits` | Which branches part a wave, and where do its lanes wait for each other? |
 
 mod bits;
+mod host;
 mod masks;
 mod meetings;
 mod memo;
@@ -35,7 +37,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use hiplint_project::{Builds, Definitions, File, NameHash};
-use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, limits};
+use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, Variable, limits};
 use rustc_hash::FxHashMap;
 
 pub use self::masks::{MaskFault, MaskFaultKind};
@@ -48,7 +50,7 @@ pub use self::value::{Fixed, Form, Literal, Shape, Size, Value};
 pub use self::waits::{Wait, WaitKind};
 pub use self::widths::{NativeWidth, WidthUse};
 use crate::sides::{self, Side};
-use crate::{calls, symbols};
+use crate::{calls, constants, symbols};
 
 /// The lane analysis as one file sees the code. It can be asked about items in other files too.
 pub struct Lanes<'p> {
@@ -56,15 +58,42 @@ pub struct Lanes<'p> {
     /// `None` reads every item, which gives the same results at a greater cost.
     relevance: Option<OnceCell<Relevance>>,
     widths: OnceCell<widths::Table<'p>>,
-    /// Whether the file sees any item that is spelt so.
-    is_declared: RefCell<FxHashMap<&'p str, bool>>,
+    namesakes: RefCell<FxHashMap<&'p str, Namesakes>>,
     /// A function is read once for each set of arguments, and its names mean the same each time.
     resolved: RefCell<FxHashMap<Token<'p>, Definitions<'p>>>,
     summaries: Memo<(Item<'p>, Context<'p>), Rc<Summary<'p>>>,
+    /// The faultless reading of a kernel, for each set of numbers that launches give it.
+    launches: RefCell<FxHashMap<LaunchKey<'p>, Rc<Summary<'p>>>>,
     contexts: RefCell<FxHashMap<Item<'p>, usize>>,
     operations: Memo<Item<'p>, Rc<[Operation<'p>]>>,
     mask_faults: Memo<Item<'p>, Rc<[MaskFault<'p>]>>,
     nesting: Cell<u32>,
+}
+
+type LaunchKey<'p> = (Item<'p>, Vec<(Variable<'p>, Option<i64>)>);
+
+/// The most that the items of one spelling may be. Resolving a name costs far more than this.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Namesakes {
+    None,
+    /// Types, prototypes and variables that change.
+    Other,
+    Callable,
+    /// A constant, or an alias that may stand for a collective.
+    Value,
+}
+
+impl Namesakes {
+    fn of(item: Item<'_>) -> Self {
+        match item.kind() {
+            ItemKind::Function | ItemKind::Macro if item.parameter_list().is_some() => {
+                Self::Callable
+            }
+            ItemKind::Variable if !constants::is_fixed(item) => Self::Other,
+            ItemKind::Type | ItemKind::Namespace | ItemKind::Prototype => Self::Other,
+            _ => Self::Value,
+        }
+    }
 }
 
 impl<'p> Lanes<'p> {
@@ -78,9 +107,10 @@ impl<'p> Lanes<'p> {
             file,
             relevance: None,
             widths: OnceCell::new(),
-            is_declared: RefCell::default(),
+            namesakes: RefCell::default(),
             resolved: RefCell::default(),
             summaries: Memo::default(),
+            launches: RefCell::default(),
             contexts: RefCell::default(),
             operations: Memo::default(),
             mask_faults: Memo::default(),
@@ -195,16 +225,29 @@ impl<'p> Lanes<'p> {
         }
     }
 
+    fn is_filtered(&self) -> bool {
+        self.relevance.is_some()
+    }
+
+    /// What the items of this spelling are, in all that the file sees.
+    fn namesakes(&self, name: Token<'p>) -> Namesakes {
+        let text = name.text();
+        let find = || {
+            let hash = NameHash::of(text);
+            let items = self.file.scope().flat_map(|(other, _)| other.items_named(text, hash));
+            items.map(Namesakes::of).max().unwrap_or(Namesakes::None)
+        };
+        // A source that is compiled apart sees other files.
+        let home = self.file.of(name);
+        if home != self.file && !home.is_header() {
+            return Namesakes::Value;
+        }
+        *self.namesakes.borrow_mut().entry(text).or_insert_with(find)
+    }
+
     /// The project's items that a name may refer to on AMD.
     fn definitions(&self, name: Token<'p>) -> Definitions<'p> {
-        let (home, text) = (self.file.of(name), name.text());
-        let declares = |file: File<'p>| {
-            let hash = NameHash::of(text);
-            file.scope().any(|(other, _)| other.items_named(text, hash).next().is_some())
-        };
-        let is_declared =
-            *self.is_declared.borrow_mut().entry(text).or_insert_with(|| declares(self.file));
-        if !is_declared && (home == self.file || self.is_in_scope(home)) {
+        if self.namesakes(name) == Namesakes::None {
             return Definitions::new();
         }
         let resolve = || {
@@ -213,10 +256,6 @@ impl<'p> Lanes<'p> {
             found
         };
         self.resolved.borrow_mut().entry(name).or_insert_with(resolve).clone()
-    }
-
-    fn is_in_scope(&self, other: File<'p>) -> bool {
-        other.is_header() || self.file.scope().any(|(file, _)| file == other)
     }
 
     /// The functions, macros and type aliases among those.

@@ -2,11 +2,11 @@
 
 use hiplint_mappings::threads::{self, Atomic};
 use hiplint_syntax::{
-    Call, Item, ItemKind, Node, Role, Statement, StatementKind, Token, TokenKind, Tokens, Variable,
+    Call, Expr, Item, ItemKind, Node, Role, Statement, StatementKind, Token, Tokens, Variable,
     limits,
 };
 
-use super::Lanes;
+use super::{Lanes, Shape};
 use crate::assembly::Assembly;
 use crate::symbols;
 
@@ -18,7 +18,18 @@ impl<'p> Lanes<'p> {
                 wait.clause(Role::Condition).is_some_and(|it| it.tokens().contains(swap));
             tests_it || only_waits_for(wait, swap)
         };
-        only_swap(wait.tokens()).is_some_and(is_attempt) || self.tries_lock(wait)
+        let is_lock = only_swap(wait.tokens()).is_some_and(is_attempt) || self.tries_lock(wait);
+        is_lock && !self.picks_own_element(wait)
+    }
+
+    /// Whether the loop indexes an array by the thread, so that no two lanes want one lock.
+    fn picks_own_element(&self, wait: Statement<'p>) -> bool {
+        let mut nodes = wait
+            .clause(Role::Condition)
+            .into_iter()
+            .flat_map(|it| it.roots())
+            .flat_map(Node::descendants);
+        nodes.any(|node| matches!(node.expr(), Expr::Index { index, .. } if matches!(self.value(index).shape, Shape::Thread { .. })))
     }
 
     /// Whether a loop only repeats a call of a helper that swaps a fixed value in, once.
@@ -140,7 +151,9 @@ fn only_swap(tokens: Tokens<'_>) -> Option<Token<'_>> {
     let mut atomics = tokens.iter().filter(|&it| atomic(it).is_some());
     let swap = atomics.next().filter(|_| atomics.next().is_none())?;
     let value = swap.parenthesized()?.arguments().get(1)?.single()?;
-    let is_fixed = value.kind() == TokenKind::Number || value.variable().is_none();
+    let is_fixed = value
+        .variable()
+        .is_none_or(|it| it.only_value().is_some_and(|it| it.peeled().as_integer().is_some()));
     (atomic(swap) == Some(Atomic::Swap) && is_fixed).then_some(swap)
 }
 

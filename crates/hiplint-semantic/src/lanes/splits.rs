@@ -1,12 +1,13 @@
 //! Branches that send the lanes of one wave different ways.
 
+use hiplint_mappings::lanes;
 use hiplint_project::Build;
 use hiplint_syntax::{
-    Clause, Expr, Node, Role, Statement, StatementKind, Token, VariableKind, limits,
+    Clause, Expr, Node, Role, Statement, StatementKind, Token, Variable, VariableKind, limits,
 };
 
 use super::{Lanes, Shape};
-use crate::constants;
+use crate::{constants, sides};
 
 /// The narrowest groups that a branch parts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,8 +154,13 @@ impl<'p> Lanes<'p> {
                 self.election(left, holds, variables).max(self.election(right, holds, variables))
             }
             (Expr::Binary { operator: "==", left, right }, true)
-            | (Expr::Binary { operator: "!=" | ">", left, right }, false) => {
+            | (Expr::Binary { operator: "!=", left, right }, false) => {
                 self.elected_by(left).max(self.elected_by(right))
+            }
+            (Expr::Binary { operator: ">", left, right }, false)
+                if self.value(right).number == Some(0) =>
+            {
+                self.elected_by(left)
             }
             (Expr::Name(name), _)
                 if let Some(value) = name.variable().and_then(|it| it.only_value())
@@ -173,15 +179,21 @@ impl<'p> Lanes<'p> {
 
     fn elected_by(&self, index: Node<'p>) -> Option<Elected> {
         let value = self.value(index);
-        let is_given =
-            |name: Token<'p>| name.variable().is_some_and(|it| it.kind() != VariableKind::Local);
+        // A kernel's arguments are the same in every thread.
+        let is_uniform = |it: Variable<'p>| {
+            it.kind() != VariableKind::Local && sides::is_kernel(self.file, it.item())
+        };
+        let is_given = |name: Token<'p>| {
+            name.variable().is_some_and(|it| it.kind() != VariableKind::Local && !is_uniform(it))
+        };
         match (value.shape, index.peeled().expr()) {
             (Shape::Lane(size), _) if size.lanes_when_wide() == 32 => Some(Elected::OnePerHalf),
             _ if value.counts_threads() => Some(Elected::OnePerWave),
             // What a caller passes, or a field holds, may well be the lane.
             (_, Expr::Name(name)) if is_given(name) => Some(Elected::OnePerWave),
             (Shape::Unknown, Expr::Member { object, .. })
-                if object.text() != "threadIdx" && !object.text().starts_with("block") =>
+                if !lanes::is_coordinates(object.text())
+                    && !object.first_token().variable().is_some_and(is_uniform) =>
             {
                 Some(Elected::OnePerWave)
             }

@@ -153,6 +153,11 @@ impl<'p> Evidence<'p> {
         self.wave.or(self.unpinned).or(self.pinned)
     }
 
+    /// Whether an operation may bring in values from anywhere in the wave.
+    pub(super) fn mixes_wave(self) -> bool {
+        self.wave.or(self.unpinned).is_some()
+    }
+
     pub fn is_empty(self) -> bool {
         self.native.or(self.operation()).or(self.in_step).is_none()
     }

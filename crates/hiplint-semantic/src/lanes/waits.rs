@@ -201,19 +201,27 @@ impl<'p> Lanes<'p> {
         let mut waits: Vec<Wait<'p>> = Vec::new();
         let mut reported = Vec::new();
         for (index, &first) in barriers.iter().enumerate() {
+            let partner = |arm: Arm<'p>| {
+                let leaves = arm.body.tokens().after(first).has("return");
+                let is_met_by = |&other: &Token<'p>| match opposed(first, other) {
+                    Some(own) => own.branch == arm.branch,
+                    None if arm.branch.tokens().contains(other) => false,
+                    None => {
+                        leaves
+                            || arms(other).any(|it| !is_same(it, arm) && is_on_same_index(it, arm))
+                    }
+                };
+                barriers[index + 1..].iter().copied().find(is_met_by)
+            };
+            // The shape is cheaper to judge than the condition, which takes a reading of the function.
+            if arms(first).all(|arm| partner(arm).is_none()) {
+                continue;
+            }
             let Some((arm, split)) = arms(first).find_map(|arm| Some((arm, self.split(arm)?)))
             else {
                 continue;
             };
-            let leaves = arm.body.tokens().after(first).has("return");
-            let is_met_by = |&other: &Token<'p>| match opposed(first, other) {
-                Some(own) => own.branch == arm.branch,
-                None if arm.branch.tokens().contains(other) => false,
-                None => {
-                    leaves || arms(other).any(|it| !is_same(it, arm) && is_on_same_index(it, arm))
-                }
-            };
-            let other = barriers[index + 1..].iter().copied().find(is_met_by);
+            let other = partner(arm);
             if other.is_some() && !reported.contains(&arm.branch) {
                 reported.push(arm.branch);
                 waits.extend(self.wait(WaitKind::Barrier, first, other, split));

@@ -42,7 +42,7 @@ impl<'p> Reader<'_, 'p> {
             if is_shared {
                 self.shared_step(index);
             }
-            if is_shared && matches!(shape, Shape::Warp { .. }) {
+            if is_shared && matches!(shape, Shape::Warp { .. }) && !self.has_lane_index(node) {
                 self.tie(shape, Bond::Organizes);
             }
             let bound = match shape {
@@ -61,6 +61,17 @@ impl<'p> Reader<'_, 'p> {
             }
         }
         Value { crosses, ..Value::default() }
+    }
+
+    /// Whether a lane picks the element too, as in `tile[row][column]`. It is then a thread's slot.
+    fn has_lane_index(&mut self, element: Node<'p>) -> bool {
+        let is_index = |node: &Node<'p>| {
+            matches!(node.expr(), Expr::Index { .. }) && node.first_token() == element.first_token()
+        };
+        let whole = element.ancestors().take_while(is_index).last().unwrap_or(element);
+        let mut indices =
+            whole.descendants().filter(is_index).filter_map(|it| it.children().nth(1));
+        indices.any(|index| matches!(self.value(index).shape, Shape::Lane(_)))
     }
 
     /// The 16 of `cells[thread + 16]`.

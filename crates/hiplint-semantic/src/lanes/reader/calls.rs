@@ -7,7 +7,7 @@ use hiplint_syntax::{Call, Expr, Item, ItemKind, Node, Token, Variable, Variable
 
 use super::arithmetic::Operand;
 use super::operations::only_prolongs_loop;
-use super::{Reader, comparisons, place};
+use super::{RESULT, Reader, comparisons, place};
 use crate::lanes::operations::selects_part;
 use crate::lanes::summary::{Bond, Context, Purpose, Summary};
 use crate::lanes::support;
@@ -61,6 +61,9 @@ impl<'p> Reader<'_, 'p> {
         arguments: &[Operand<'p>],
     ) -> Value<'p> {
         if let Some(variable) = name.variable() {
+            if let Some(&result) = self.places.get(&(variable, RESULT)) {
+                return result;
+            }
             let crosses = self.places.get(&(variable, "")).is_some_and(|it| it.crosses);
             let is_cast =
                 variable.kind() == VariableKind::Alias && arguments.len() == 1 && !crosses;
@@ -72,7 +75,7 @@ impl<'p> Reader<'_, 'p> {
         }
         if support::is_pinned_name(name) {
             self.summary.evidence.pinned.get_or_insert(name);
-            return Value::CROSSING;
+            return Value::default();
         }
         if self.lanes.vendor_width(name).is_some()
             || lanes::is_width_query(qualifier(name), name.text())
@@ -126,7 +129,7 @@ impl<'p> Reader<'_, 'p> {
                 let summary = self.enter(name, callee, context);
                 self.narrow_wrapper(call, name, callee, evidence.wave);
                 self.take_outputs(callee, &summary, arguments);
-                let crosses = summary.evidence.operation().is_some() || summary.result.crosses;
+                let crosses = summary.evidence.mixes_wave() || summary.result.crosses;
                 results.push(Value { crosses, ..summary.result });
             } else {
                 self.take_outputs(callee, &Summary::default(), arguments);
@@ -212,12 +215,13 @@ impl<'p> Reader<'_, 'p> {
     ) -> Rc<Summary<'p>> {
         let is_bound = context != Context::default();
         let inner = self.lanes.summary_in(callee, context);
-        if is_bound {
+        let is_asked = self.is_under_width_test(name);
+        if is_bound && !is_asked {
             self.summary.faults.extend(&inner.faults);
         }
         self.summary.evidence.inherit(inner.evidence, name);
         let works_across = inner.evidence.operation().is_some();
-        if works_across {
+        if inner.evidence.mixes_wave() {
             self.meet_guards(name);
         }
         if (!inner.evidence.is_empty() || !inner.assumptions.is_empty())
@@ -237,7 +241,6 @@ impl<'p> Reader<'_, 'p> {
             .assumptions
             .iter()
             .any(|it| it.purpose == Purpose::Lane && it.bond == Bond::Meets);
-        let is_asked = self.conditions_at(name).any(|condition| condition == Shape::WidthTest);
         for &assumption in inner.assumptions.iter().filter(|_| !is_asked) {
             let is_given = assumption.size.site.clause().item() == self.item;
             let is_reach = assumption.purpose.is_reach() || assumption.purpose == Purpose::LastLane;
@@ -266,7 +269,7 @@ impl<'p> Reader<'_, 'p> {
             }
             // A helper may reduce in place.
             let is_indirect = is_lent || parameter.is_array() || parameter.name().follows("*");
-            if is_indirect && inner.evidence.operation().is_some() && !parameter.ty().has("const") {
+            if is_indirect && inner.evidence.mixes_wave() && !parameter.ty().has("const") {
                 self.store_crossing(argument.node);
             }
         }

@@ -1,10 +1,12 @@
 //! Whether a launch gives a kernel the blocks and the grid that its lanes need.
 
+use std::rc::Rc;
+
 use hiplint_syntax::{Call, Clause, Expr, Item, ItemKind, Node, Token, Variable};
 
 use super::Reader;
 use super::arithmetic::Operand;
-use crate::lanes::summary::{Assumption, Bond, Fault, Purpose, Summary};
+use crate::lanes::summary::{Assumption, Bond, Context, Fault, Purpose, Summary};
 use crate::lanes::value::{Fixed, Form, Literal, Shape, Size, Value};
 use crate::sides;
 
@@ -47,14 +49,13 @@ impl<'p> Reader<'_, 'p> {
                 self.assume(size, Purpose::Companion, Bond::Tiles);
             }
         }
-        let template = self.template_arguments(kernel);
+        let mut template = self.template_arguments(kernel);
         let mut arguments = self.arguments(call.arguments().skip(skipped));
         // Each context costs a reading of the kernel, so only what may be a width is passed.
-        for argument in arguments
-            .iter_mut()
-            .filter(|it| !matches!(it.value.shape, Shape::Written(_) | Shape::Width(..)))
-        {
-            argument.value = Value::default();
+        for argument in arguments.iter_mut().chain(&mut template) {
+            if argument.size(Form::Whole).is_none() && argument.size(Form::Half).is_none() {
+                argument.value = Value::default();
+            }
         }
         for kernel in kernels {
             let mut context = self.context_for(kernel, &template, &arguments);
@@ -62,12 +63,31 @@ impl<'p> Reader<'_, 'p> {
                 Some(Shape::Width(Form::Whole, width)) => Some(width),
                 _ => None,
             };
-            let is_bound = context != Default::default();
-            let inner = self.lanes.summary_in(kernel, context);
-            self.summary.faults.extend(inner.faults.iter().filter(|_| is_bound));
+            let is_reported = context != Context::default() && !self.is_under_width_test(name);
+            let inner = self.launched(kernel, context);
+            self.summary.faults.extend(inner.faults.iter().filter(|_| is_reported));
             self.judge_launch(name, kernel, &inner, &grid, &block);
         }
         true
+    }
+
+    /// A kernel that is right with some numbers is so wherever they are written.
+    fn launched(&self, kernel: Item<'p>, context: Context<'p>) -> Rc<Summary<'p>> {
+        let is_plain = context.rows_of.is_none()
+            && context.parameters.iter().all(|(_, it)| !it.follows_width());
+        let key =
+            (kernel, context.parameters.iter().map(|&(name, it)| (name, it.number)).collect());
+        let known = self.lanes.launches.borrow().get(&key).cloned();
+        // Whether a 64 is a fault also hangs on where it is written.
+        let is_shared = is_plain && context.parameters.iter().all(|(_, it)| it.number != Some(64));
+        if let Some(known) = known.filter(|_| is_shared) {
+            return known;
+        }
+        let summary = self.lanes.summary_in(kernel, context);
+        if is_shared && summary.faults.is_empty() {
+            self.lanes.launches.borrow_mut().insert(key, summary.clone());
+        }
+        summary
     }
 
     fn counted_warps(&mut self, node: Node<'p>) -> Option<Size<'p>> {
@@ -150,7 +170,7 @@ impl<'p> Reader<'_, 'p> {
                 faults.push((implied(width.node, 0), Purpose::Grouping));
             }
         }
-        let is_asked = self.conditions_at(name).any(|condition| condition == Shape::WidthTest);
+        let is_asked = self.is_under_width_test(name);
         for (size, purpose) in faults.into_iter().filter(|_| !is_asked) {
             let assumption = Assumption { size, purpose, bond: Bond::Meets };
             self.summary.faults.push(Fault { assumption, evidence: name, is_certain: false });
@@ -219,7 +239,7 @@ impl<'p> Reader<'_, 'p> {
 }
 
 /// The `a, b` of `dim3(a, b)` and `{a, b}`.
-fn constructor_arguments(node: Node<'_>) -> Option<Vec<Node<'_>>> {
+pub(in crate::lanes) fn constructor_arguments(node: Node<'_>) -> Option<Vec<Node<'_>>> {
     match node.expr() {
         Expr::List => Some(node.children().collect()),
         Expr::Call(call) if call.name()?.is("dim3") => Some(call.arguments().collect()),

@@ -11,6 +11,7 @@ mod launches;
 mod loops;
 mod names;
 mod operations;
+mod skipping;
 
 use hiplint_syntax::{
     Clause, Expr, Item, ItemKind, Limit, Located, Node, Role, Span, Statement, StatementKind,
@@ -19,6 +20,7 @@ use hiplint_syntax::{
 use rustc_hash::FxHashMap;
 
 use self::arrays::Dimension;
+pub(super) use self::launches::constructor_arguments;
 use self::operations::Step;
 use super::summary::{Assumption, Bond, Context, Purpose, Summary};
 use super::value::{Shape, Size, Value};
@@ -26,6 +28,9 @@ use super::{Lanes, verdicts};
 
 /// A variable, or one of its fields.
 type Place<'p> = (Variable<'p>, &'p str);
+
+/// The field of a lambda's variable that holds what a call of it gives.
+const RESULT: &str = "()";
 
 struct Reader<'l, 'p> {
     lanes: &'l Lanes<'p>,
@@ -67,7 +72,7 @@ pub(super) fn read<'p>(lanes: &Lanes<'p>, item: Item<'p>, context: &Context<'p>)
         let start = clause.tokens().span().start;
         reader.guards.retain(|guard| start < guard.span.end);
         let is_dead = reader.guards.iter().any(|guard| guard.is_dead && guard.span.contains(start));
-        if !is_dead && lanes.file.presence(clause).on_amd() {
+        if !is_dead && !reader.may_skip(clause) && lanes.file.presence(clause).on_amd() {
             reader.clause(clause);
         }
     }
@@ -211,18 +216,28 @@ impl<'p> Reader<'_, 'p> {
 
     fn result(&mut self, node: Node<'p>, value: Value<'p>) {
         let mut around = node.clause().statement().into_iter().flat_map(|it| it.ancestors());
-        if !around.any(|statement| statement.kind() == StatementKind::Lambda) {
-            let name = self.item.name().unwrap_or(node.first_token());
-            let earlier =
-                std::mem::replace(&mut self.has_result, true).then_some(self.summary.result);
-            self.summary.result = earlier.map_or(value, |earlier| earlier.or(value, name));
+        if let Some(lambda) = around.find(|statement| statement.kind() == StatementKind::Lambda) {
+            let holder = lambda.tokens().first().and_then(|first| first.clause()?.variable());
+            if let Some(holder) = holder {
+                let results = self.places.entry((holder, RESULT));
+                results.and_modify(|it| *it = it.or(value, holder.name())).or_insert(value);
+            }
+            return;
         }
+        let name = self.item.name().unwrap_or(node.first_token());
+        let earlier = std::mem::replace(&mut self.has_result, true).then_some(self.summary.result);
+        self.summary.result = earlier.map_or(value, |earlier| earlier.or(value, name));
     }
 
     fn guard(&mut self, clause: Clause<'p>, condition: Value<'p>) {
-        let Some(branch) = clause.statement().filter(|it| it.kind() == StatementKind::If) else {
+        let Some(branch) = clause.statement() else { return };
+        if branch.kind() == StatementKind::Switch && matches!(condition.shape, Shape::Width(..)) {
+            let (span, condition) = (branch.tokens().span(), Shape::WidthTest.into());
+            self.guards.push(Guard { span, branch: None, condition, is_dead: false });
+        }
+        if branch.kind() != StatementKind::If {
             return;
-        };
+        }
         let condition = self.as_test(condition);
         for arm in branch.children() {
             let holds = arm.kind() != StatementKind::Else;
@@ -245,6 +260,10 @@ impl<'p> Reader<'_, 'p> {
         around.map(|guard| guard.condition.shape)
     }
 
+    fn is_under_width_test(&self, at: Token<'p>) -> bool {
+        self.conditions_at(at).any(|condition| condition == Shape::WidthTest)
+    }
+
     /// Notes that a size is used for `purpose`.
     fn assume(&mut self, size: Size<'p>, purpose: Purpose, bond: Bond) {
         match size {
@@ -254,7 +273,7 @@ impl<'p> Reader<'_, 'p> {
             Size::Fixed(size) => {
                 let at = size.site.first_token();
                 let is_here = size.site.clause().item() == self.item;
-                let is_asked = is_here && self.conditions_at(at).any(|it| it == Shape::WidthTest);
+                let is_asked = is_here && self.is_under_width_test(at);
                 if !is_asked && !comparisons::is_under_directive_on_width(at) {
                     self.keep(Assumption { size, purpose, bond });
                 }

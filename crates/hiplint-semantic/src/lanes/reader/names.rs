@@ -1,14 +1,14 @@
 //! The values of literals, variables, constants and the vendors' built-in names.
 
 use hiplint_mappings::lanes::{self, Coordinate};
-use hiplint_project::{Build, Builds, Definition, FileKind};
+use hiplint_project::{Build, Builds, Definition, Definitions, FileKind};
 use hiplint_syntax::{ItemKind, Node, Token};
 
 use super::{Reader, place};
 use crate::constants;
 use crate::lanes::summary::Context;
-use crate::lanes::support;
 use crate::lanes::value::{Form, Shape, Size, Value};
+use crate::lanes::{Namesakes, support};
 
 impl<'p> Reader<'_, 'p> {
     pub(super) fn number(&self, node: Node<'p>) -> Value<'p> {
@@ -94,7 +94,9 @@ impl<'p> Reader<'_, 'p> {
 
     /// The value of a macro, a constant or an enumerator, in all of its definitions for AMD.
     fn constant(&mut self, node: Node<'p>, name: Token<'p>) -> Value<'p> {
-        let mut definitions = self.lanes.definitions(name);
+        let may_have_value = self.lanes.namesakes(name) == Namesakes::Value;
+        let mut definitions =
+            if may_have_value { self.lanes.definitions(name) } else { Definitions::new() };
         definitions
             .retain(|it| it.item.parameter_list().is_none() && it.item.kind() != ItemKind::Type);
         // The host pass may get a stand-in for what the device knows.

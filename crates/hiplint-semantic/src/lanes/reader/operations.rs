@@ -31,7 +31,6 @@ impl<'p> Reader<'_, 'p> {
             Kind::Barrier => return self.barrier(name, at(operation.mask)),
             _ => {}
         }
-        self.meet_guards(name);
         let source = at(operation.operand);
         let is_in_own_part = match operation.kind {
             Kind::ShuffleFrom => source.is_some_and(|it| is_within_own_group(it.value)),
@@ -40,8 +39,10 @@ impl<'p> Reader<'_, 'p> {
         };
         if self.is_pinned(at(operation.width)) || is_in_own_part {
             self.summary.evidence.pinned.get_or_insert(name);
-            return Value::CROSSING;
+            // What stays within a group of 32 is rightly stored by that group's leader.
+            return Value::default();
         }
+        self.meet_guards(name);
         arguments.iter().for_each(|argument| self.tie_index(argument.value.shape));
         let mut spans_wave = !(is_any(operation.name) && only_prolongs_loop(call));
         match (operation.kind, source) {
@@ -131,14 +132,13 @@ impl<'p> Reader<'_, 'p> {
         let is_pinned = self.is_pinned(arguments.get(position).copied());
         let evidence = &mut self.summary.evidence;
         if is_pinned { &mut evidence.pinned } else { &mut evidence.wave }.get_or_insert(name);
-        Some(Value::CROSSING)
+        Some(Value { crosses: !is_pinned, ..Value::default() })
     }
 
     /// Notes a distance over which lanes meet, in a shuffle or through shared memory.
     pub(super) fn step(&mut self, distance: Operand<'p>, purpose: Purpose) {
-        let is_telling =
-            matches!(distance.value.shape, Shape::Distance(Size::Fixed(_)) | Shape::Width(..))
-                || matches!(distance.value.number, Some(8 | 16 | 32));
+        let is_telling = matches!(distance.value.shape, Shape::Distance(_) | Shape::Width(..))
+            || matches!(distance.value.number, Some(8 | 16 | 32));
         if is_telling && self.steps.len() < limits::LANE_ASSUMPTIONS {
             self.steps.push(Step { distance, purpose });
         }
@@ -148,9 +148,15 @@ impl<'p> Reader<'_, 'p> {
     pub(super) fn finish_steps(&mut self) {
         let steps = std::mem::take(&mut self.steps);
         let has = |wanted| steps.iter().any(|step| step.distance.value.number == Some(wanted));
-        let reaches_64 = has(32) || steps.iter().any(|step| step.distance.value.follows_width());
+        // Beside a reduction of the whole wave, one from 16 is a second stage with 32 inputs at most.
+        let is_native = |step: &Step<'p>| {
+            step.distance.value.follows_width()
+                || matches!(step.distance.value.shape, Shape::Distance(Size::Native(_)))
+        };
+        let reaches_64 = has(32) || steps.iter().any(is_native);
         for Step { distance, purpose } in &steps {
             let (size, purpose) = match (distance.value.shape, distance.value.number) {
+                (Shape::Distance(Size::Native(_)), _) => continue,
                 (Shape::Distance(size), _) if *purpose == Purpose::ShuffleStep => {
                     (Some(size), Purpose::ShuffleLoop)
                 }
