@@ -90,7 +90,9 @@ fn test<'p>(
     let code = LazyCell::new(code);
     (is_literal || code.is_some()).then_some(())?;
     let written = types::uncast(file, constant);
-    let number = constants::constant(file, constant, Build::AmdHost)?;
+    let number = [constant, written]
+        .into_iter()
+        .find_map(|it| constants::constant(file, it, Build::AmdHost))?;
     // `code > 0` and `code >= 1` are tests for success too.
     let number = u32::try_from(number).ok().filter(|&it| it > u32::from(is_range))?;
     let code = (*code)?;

@@ -13,7 +13,7 @@ use super::{support, widths};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sign {
     None,
-    /// A number that may be a width or a mask, or a helper that gives a mask.
+    /// A number that may be a width, a mask or threads for half a wave, or a helper that gives a mask.
     Number,
     /// A thread's index, a launch, or one of the vendors' lane names.
     Thread,
@@ -65,7 +65,8 @@ pub(super) fn is_width_or_mask(word: Token<'_>) -> bool {
         TokenKind::Number if word.follows("~") || word.follows("<<") || word.follows(">>") => {
             matches!(number(), Some(0 | 5 | 6))
         }
-        TokenKind::Number => matches!(number(), Some(16 | 31 | 32 | 63 | 64 | 0xffff_ffff)),
+        TokenKind::Number => number()
+            .is_some_and(|it| it % 64 == 32 || matches!(it, 16 | 31 | 63 | 64 | 0xffff_ffff)),
         _ => false,
     }
 }

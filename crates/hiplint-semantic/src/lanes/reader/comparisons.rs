@@ -69,7 +69,7 @@ impl<'p> Reader<'_, 'p> {
                 return Some(WidthTest);
             }
             // As in `if (distance < 64) shuffle(v, distance); else ...`.
-            (Unknown | Written(_), Written(_))
+            (Unknown | Written(_) | Parts(_), Written(_))
                 if matches!(operator, "<" | ">=")
                     && other.value.number == Some(64)
                     && self.steers_operation(subject.node) =>

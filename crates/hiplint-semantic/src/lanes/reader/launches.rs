@@ -53,7 +53,10 @@ impl<'p> Reader<'_, 'p> {
         let mut arguments = self.arguments(call.arguments().skip(skipped));
         // Each context costs a reading of the kernel, so only what may be a width is passed.
         for argument in arguments.iter_mut().chain(&mut template) {
-            if argument.size(Form::Whole).is_none() && argument.size(Form::Half).is_none() {
+            let leaves_half_a_wave = argument.value.number.is_some_and(|it| it % 64 == 32);
+            if argument.size(Form::Whole).or(argument.size(Form::Half)).is_none()
+                && !leaves_half_a_wave
+            {
                 argument.value = Value::default();
             }
         }
