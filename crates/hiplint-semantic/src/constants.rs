@@ -151,6 +151,9 @@ impl<'p> Evaluation<'p> {
         }
         let (mut agreed, build) = (None, self.build);
         let definitions = symbols::resolve(self.file, name).into_iter();
+        if definitions.len() > limits::CONSTANT_NAMESAKES {
+            return None;
+        }
         let present = definitions.filter(|it| it.presence.may.contains(build));
         for definition in present.filter(|it| it.item.kind() != ItemKind::Prototype) {
             let item = definition.item;

@@ -125,6 +125,8 @@ pub const LANE_CONTEXTS: usize = 32;
 pub const WIDTH_CONTEXTS: usize = 256;
 /// or this many for a short function.
 pub const HELPER_CONTEXTS: usize = 4096;
+/// A member or a qualified name with more namesakes than this has no known value.
+pub const LANE_NAMESAKES: usize = 16;
 /// A call that may mean more functions than this is not followed.
 pub const LANE_OVERLOADS: usize = 32;
 /// How many numbers of one function are traced as the size of a warp.
@@ -225,6 +227,8 @@ pub const CAPABILITY_STEPS: u32 = 64;
 pub const CLASH_RIVALS: usize = 16;
 /// How many nodes are visited for one constant, so that macros which refer to each other end.
 pub const CONSTANT_STEPS: u32 = 200;
+/// A name that may mean more items than this is no known constant.
+pub const CONSTANT_NAMESAKES: usize = 16;
 /// Through how many uses of local constants a value is followed to a place that needs a constant.
 pub const CONSTANT_CARRIERS: usize = 64;
 /// How many helpers may stand between a use and the code that AMD compiles.

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `value` | What can a value be? |
 //! | `relevance`, `signs` | Which items are worth reading? |
+//! | `names` | What does a name refer to? |
 //! | `reader` | What is each value of a function, and what does it meet? |
 //! | `summary` | What does a function do across lanes, itself and through what it calls? |
 //! | `verdicts` | Which of its assumptions are wrong, given that? |
@@ -20,6 +21,7 @@ mod host;
 mod masks;
 mod meetings;
 mod memo;
+mod names;
 mod operations;
 mod polling;
 mod reader;
@@ -36,12 +38,13 @@ mod widths;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use hiplint_project::{Builds, Definitions, File, NameHash};
+use hiplint_project::{Builds, Definitions, File};
 use hiplint_syntax::{Item, ItemKind, Limit, Located, Node, Token, Variable, limits};
 use rustc_hash::FxHashMap;
 
 pub use self::masks::{MaskFault, MaskFaultKind};
 use self::memo::Memo;
+use self::names::Namesakes;
 pub use self::operations::{Argument, Operation};
 use self::relevance::Relevance;
 use self::summary::Context;
@@ -50,7 +53,6 @@ pub use self::value::{Fixed, Form, Literal, Shape, Size, Value};
 pub use self::waits::{Wait, WaitKind};
 pub use self::widths::{NativeWidth, WidthUse};
 use crate::sides::{self, Side};
-use crate::{calls, constants, symbols};
 
 /// The lane analysis as one file sees the code. It can be asked about items in other files too.
 pub struct Lanes<'p> {
@@ -58,7 +60,7 @@ pub struct Lanes<'p> {
     /// `None` reads every item, which gives the same results at a greater cost.
     relevance: Option<OnceCell<Relevance>>,
     widths: OnceCell<widths::Table<'p>>,
-    namesakes: RefCell<FxHashMap<&'p str, Namesakes>>,
+    namesakes: RefCell<FxHashMap<&'p str, (Namesakes, usize)>>,
     /// A function is read once for each set of arguments, and its names mean the same each time.
     resolved: RefCell<FxHashMap<Token<'p>, Definitions<'p>>>,
     summaries: Memo<(Item<'p>, Context<'p>), Rc<Summary<'p>>>,
@@ -71,30 +73,6 @@ pub struct Lanes<'p> {
 }
 
 type LaunchKey<'p> = (Item<'p>, Vec<(Variable<'p>, Option<i64>)>);
-
-/// The most that the items of one spelling may be. Resolving a name costs far more than this.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Namesakes {
-    None,
-    /// Types, prototypes and variables that change.
-    Other,
-    Callable,
-    /// A constant, or an alias that may stand for a collective.
-    Value,
-}
-
-impl Namesakes {
-    fn of(item: Item<'_>) -> Self {
-        match item.kind() {
-            ItemKind::Function | ItemKind::Macro if item.parameter_list().is_some() => {
-                Self::Callable
-            }
-            ItemKind::Variable if !constants::is_fixed(item) => Self::Other,
-            ItemKind::Type | ItemKind::Namespace | ItemKind::Prototype => Self::Other,
-            _ => Self::Value,
-        }
-    }
-}
 
 impl<'p> Lanes<'p> {
     pub fn new(file: File<'p>) -> Self {
@@ -227,54 +205,6 @@ impl<'p> Lanes<'p> {
 
     fn is_filtered(&self) -> bool {
         self.relevance.is_some()
-    }
-
-    /// What the items of this spelling are, in all that the file sees.
-    fn namesakes(&self, name: Token<'p>) -> Namesakes {
-        let text = name.text();
-        let find = || {
-            let hash = NameHash::of(text);
-            let items = self.file.scope().flat_map(|(other, _)| other.items_named(text, hash));
-            items.map(Namesakes::of).max().unwrap_or(Namesakes::None)
-        };
-        // A source that is compiled apart sees other files.
-        let home = self.file.of(name);
-        if home != self.file && !home.is_header() {
-            return Namesakes::Value;
-        }
-        *self.namesakes.borrow_mut().entry(text).or_insert_with(find)
-    }
-
-    /// The project's items that a name may refer to on AMD.
-    fn definitions(&self, name: Token<'p>) -> Definitions<'p> {
-        if self.namesakes(name) == Namesakes::None {
-            return Definitions::new();
-        }
-        let resolve = || {
-            let mut found = symbols::resolve(self.file, name);
-            found.retain(|it| it.presence.on_amd() && !self.file.of(it.item).is_support_header());
-            found
-        };
-        self.resolved.borrow_mut().entry(name).or_insert_with(resolve).clone()
-    }
-
-    /// The functions, macros and type aliases among those.
-    pub fn callees(&self, name: Token<'p>) -> Vec<Item<'p>> {
-        let definitions = self.definitions(name);
-        let items = definitions.iter().map(|definition| definition.item);
-        let has_code = |item: &Item<'p>| {
-            matches!(item.kind(), ItemKind::Function | ItemKind::Macro | ItemKind::Alias)
-        };
-        let mut callees: Vec<Item<'p>> = items.clone().filter(has_code).collect();
-        if callees.is_empty() && self.may_lead_to_lanes(name) {
-            let prototypes = items.filter(|item| item.kind() == ItemKind::Prototype);
-            callees.extend(prototypes.take(1).flat_map(|it| calls::nearby_bodies(self.file, it)));
-        }
-        // Where the object's class is not known, any of their methods would be a guess.
-        let class = |item: &Item<'p>| item.owner().and_then(Item::name).map(Token::text);
-        let is_guess =
-            name.is_member() && callees.windows(2).any(|two| class(&two[0]) != class(&two[1]));
-        if is_guess || callees.len() > limits::LANE_OVERLOADS { Vec::new() } else { callees }
     }
 
     /// Whether only the host runs the code at a token. A macro that launches a kernel is such code.

@@ -51,6 +51,9 @@ fn contradiction<'p>(
         _ if bond > Bond::Tiles && is_chosen_for_amd(lanes, size.literal) => {
             evidence.operation().or(Some(at))
         }
+        _ if bond > Bond::Tiles && !lanes.file.presence(size.literal.node).on_nvidia() => {
+            evidence.wave.or(evidence.unpinned).or(evidence.in_step)
+        }
         _ => if_tied(evidence.wave.or(evidence.unpinned).or(evidence.in_step)),
     }
 }
@@ -77,7 +80,8 @@ fn is_certain<'p>(
 ) -> bool {
     let Assumption { size, purpose, .. } = assumption;
     if purpose == Purpose::Assertion {
-        return size.site.clause().tokens().has("static_assert");
+        return size.site.clause().tokens().has("static_assert")
+            && item.template_parameter_list().is_none();
     }
     let counts_lanes = purpose.is_reach() || matches!(purpose, Purpose::Lane | Purpose::LastLane);
     let is_own = size.site.clause().item() == item || size.literal.node.clause().item() == item;

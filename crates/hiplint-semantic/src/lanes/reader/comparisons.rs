@@ -116,6 +116,11 @@ impl<'p> Reader<'_, 'p> {
     }
 
     fn is_asserted(&self, test: Node<'p>) -> bool {
+        // One in a branch says what that branch needs, and other GPUs may take another.
+        let mut around = test.clause().statement().into_iter().flat_map(Statement::ancestors);
+        if around.any(|statement| statement.kind() == StatementKind::If) {
+            return false;
+        }
         let call = test.wrapped().as_argument().filter(|&(_, position)| position == 0);
         call.and_then(|(call, _)| call.name())
             .is_some_and(|name| guards::asserts(self.lanes.file, name))

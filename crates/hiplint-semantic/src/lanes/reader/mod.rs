@@ -326,6 +326,9 @@ impl<'p> Reader<'_, 'p> {
     fn finish(mut self) -> Summary<'p> {
         self.finish_steps();
         self.finish_arrays();
+        let is_last_stage = |it: &Assumption<'p>| !operations::has_wider_stage(it.size.literal);
+        self.summary.assumptions.retain(is_last_stage);
+        self.summary.faults.retain(|fault| is_last_stage(&fault.assumption));
         let is_macro = self.item.kind() == ItemKind::Macro;
         for variable in self.item.variables() {
             let Some(&value) = self.places.get(&(variable, "")) else { continue };

@@ -7,7 +7,7 @@ use super::Reader;
 use super::arithmetic::Operand;
 use crate::lanes::operations::{is_any, selects_part};
 use crate::lanes::summary::{Bond, Purpose};
-use crate::lanes::value::{Form, Shape, Size, Value};
+use crate::lanes::value::{Form, Literal, Shape, Size, Value};
 
 /// A constant distance between lanes that meet.
 pub(super) struct Step<'p> {
@@ -176,6 +176,22 @@ impl<'p> Reader<'_, 'p> {
             }
         }
     }
+}
+
+/// Whether a 16 is given to a helper that the same function also gives 32, as the next stage.
+pub(super) fn has_wider_stage(literal: Literal<'_>) -> bool {
+    let is_wider = || {
+        let use_of_16 = literal.node.parent().filter(|_| literal.value == 16)?;
+        let name = use_of_16.as_name().or_else(|| use_of_16.as_call()?.name())?;
+        let position = use_of_16.children().position(|child| child == literal.node)?;
+        let others =
+            literal.node.clause().item().tokens().occurrences(name.text()).filter_map(Token::node);
+        let mut given = others
+            .flat_map(|it| [Some(it), it.parent()])
+            .filter_map(|it| it?.children().nth(position));
+        Some(given.any(|argument| argument.as_integer().is_some_and(|it| it.value == 32)))
+    };
+    is_wider() == Some(true)
 }
 
 /// Whether a source lane is counted from the start of the caller's own group, or from the caller.
