@@ -3,6 +3,7 @@
 //! This crate is internal to hiplint. Its Rust API may change in any release.
 
 mod advice;
+pub mod builds;
 pub mod device;
 pub mod effects;
 pub mod error_texts;

@@ -23,7 +23,7 @@ pub use check::{Checked, check, check_again, check_with_progress};
 pub use explain::hover::{hip_counterparts, hover};
 pub use finding::{Edit, FileChange, Finding, Fix, FixLevel, Location, Related};
 pub use fix::{Fixed, Rewrite, fix};
-pub use hiplint_project::build::{Database, Place};
+pub use hiplint_project::build::{Database, Flag, Place};
 pub use hiplint_project::{
     Certainty, File, FileKind, FilePath, MemorySources, PathPattern, Project, Route,
     SOURCE_EXTENSIONS, Settings, Severity, Sources, Vendor, Verdict,
@@ -31,8 +31,11 @@ pub use hiplint_project::{
 pub use hiplint_syntax::{LineIndex, Span, limits};
 pub use libraries::{LibraryUse, libraries};
 pub use memory::Memory;
-pub use port::{PortOptions, Ported, may_hold_compat_header, port};
-pub use repeats::group_repeats;
+pub use port::{
+    BuildTask, Language, PortOptions, Ported, Unit, Units, has_code_for_amd,
+    may_hold_compat_header, port, units,
+};
+pub use repeats::{causes, group_repeats};
 pub use rules::Rule;
 pub use spelling::near_miss;
 pub use suppression::suppression_edit;

@@ -52,19 +52,45 @@ pub fn group_repeats(project: &Project, findings: Vec<Finding>) -> Vec<Finding> 
     grouped
 }
 
+/// For each of the findings, which are sorted by place, what it shares with those of its rule that
+/// have the same cause in any file.
+pub fn causes(project: &Project, findings: &[Finding]) -> Vec<String> {
+    let mut causes = Vec::new();
+    for own in findings.chunk_by(|a, b| a.location.path == b.location.path) {
+        let file = project.file(&own[0].location.path);
+        let features = file.map(|file| features(file, own, 1)).unwrap_or_default();
+        for finding in own {
+            let shared = file.and_then(|file| shared(file, finding, &features));
+            causes.push(match shared.unwrap_or_default() {
+                (cause, Some(release)) => format!("{cause} {release}"),
+                (cause, None) => cause.to_owned(),
+            });
+        }
+    }
+    causes
+}
+
+fn shared<'a>(
+    file: File<'a>,
+    finding: &'a Finding,
+    features: &FxHashMap<Span, Shared<'static>>,
+) -> Option<Shared<'a>> {
+    let name = name_at(file, finding).map(|name| (name, None));
+    match finding.rule.cause {
+        Cause::Place => None,
+        Cause::Message => Some((&*finding.message, None)),
+        Cause::Name => name,
+        Cause::Feature => features.get(&finding.location.span).copied().or(name),
+        Cause::Rule => Some(("", None)),
+    }
+}
+
 fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
-    let features = features(file, &findings);
+    let features = features(file, &findings, 2);
     let mut known: FxHashMap<Key<'_>, usize> = FxHashMap::default();
     let mut firsts = Vec::new();
     for (index, finding) in findings.iter().enumerate() {
-        let name = name_at(file, finding).map(|name| (name, None));
-        let shared = match finding.rule.cause {
-            Cause::Place => None,
-            Cause::Message => Some((&*finding.message, None)),
-            Cause::Name => name,
-            Cause::Feature => features.get(&finding.location.span).copied().or(name),
-            Cause::Rule => Some(("", None)),
-        };
+        let shared = shared(file, finding, &features);
         // A group is fixed whole or not at all. Not every output works out the manual fixes.
         let level = finding.fixes.first().map(|fix| fix.level).filter(|&l| l < FixLevel::Manual);
         let key = shared.map(|shared| (finding.rule.name, shared, level));
@@ -79,9 +105,13 @@ fn group_in(file: File<'_>, findings: Vec<Finding>) -> Vec<Finding> {
     merged
 }
 
-/// The feature of each name and header in the file that HIP lacks, where a finding needs it.
-fn features(file: File<'_>, findings: &[Finding]) -> FxHashMap<Span, Shared<'static>> {
-    if findings.iter().filter(|finding| finding.rule.cause == Cause::Feature).nth(1).is_none() {
+/// The feature of each name and header in the file that HIP lacks, if `least` findings need it.
+fn features(
+    file: File<'_>,
+    findings: &[Finding],
+    least: usize,
+) -> FxHashMap<Span, Shared<'static>> {
+    if findings.iter().filter(|finding| finding.rule.cause == Cause::Feature).count() < least {
         return FxHashMap::default();
     }
     let oldest = file.settings().rocm;

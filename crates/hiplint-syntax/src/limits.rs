@@ -284,3 +284,9 @@ pub const LABEL_TOKENS: usize = 256;
 pub const NATIVE_FIX_FUNCTIONS: usize = 128;
 /// as does one that reaches more calls of one function.
 pub const NATIVE_FIX_CALLS: usize = 512;
+/// `port --verify` stops a run of the compiler after this long.
+pub const COMPILER_SECONDS: u64 = 600;
+/// It reads no more than this of what one run says.
+pub const COMPILER_OUTPUT_BYTES: u64 = 4 << 20;
+/// It asks for no more errors than this in one source.
+pub const COMPILER_ERRORS: usize = 100;

@@ -3,10 +3,13 @@
 //! Each round applies the first of these that changes anything. Warps go first, because a rule's
 //! fix would commit a kernel to the hardware's width. Names go last, because fixes write CUDA's.
 
+mod build;
 mod compat;
+mod fallbacks;
 mod generated;
 mod precautions;
 mod runtime;
+mod units;
 pub(crate) mod warps;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +20,9 @@ use hiplint_semantic::cuda_names::Symbol;
 use hiplint_syntax::limits;
 use rustc_hash::FxHashSet;
 
+pub use self::build::BuildTask;
 pub use self::compat::may_hold_compat_header;
+pub use self::units::{Language, Unit, Units, has_code_for_amd, units};
 use crate::check::is_checked;
 use crate::fix::names;
 use crate::rules::{self, unused_suppression};
@@ -36,6 +41,8 @@ pub struct PortOptions {
     /// Keep the CUDA build, and alias CUDA's names in this header.
     /// [`Project::may_hold_compat_header`] must allow it.
     pub compat_header: Option<FilePath>,
+    /// Edit the build files too.
+    pub edits_build: bool,
 }
 
 /// A project that has been ported in memory.
@@ -45,6 +52,10 @@ pub struct Ported {
     pub changes: Vec<FileChange>,
     /// What needs a person, in the ported text.
     pub remaining: Vec<Finding>,
+    /// What the build still lacks, if it was to be edited.
+    pub build_tasks: Vec<BuildTask>,
+    /// The conditions whose branch for NVIDIA stays closed, so that AMD runs a fallback.
+    pub fallbacks: Vec<Location>,
     /// How many findings of each rule a fix has mended, renames aside.
     pub mended: Vec<(&'static Rule, usize)>,
     /// How many names and includes now have HIP's spelling.
@@ -108,7 +119,10 @@ pub fn port(project: &Project, paths: &[FilePath], options: &PortOptions) -> Por
         (0..limits::FIX_ROUNDS).take_while(|_| port.round()).for_each(drop);
         port.rewrite.set_settings(asking(&unported, BTreeMap::new()));
     }
-    port.finish(project.settings().clone())
+    let build_tasks = if options.edits_build { port.edit_build() } else { Vec::new() };
+    // A second run sees no file as unported, and has to report the same.
+    port.rewrite.set_settings(asking(&taken, BTreeMap::new()));
+    Ported { build_tasks, ..port.finish(project.settings().clone(), &taken) }
 }
 
 struct Port<'a> {
@@ -208,7 +222,14 @@ impl Port<'_> {
             .collect()
     }
 
-    fn finish(self, settings: Arc<Settings>) -> Ported {
+    fn edit_build(&mut self) -> Vec<BuildTask> {
+        let before = self.rewrite.project().clone();
+        let checked = self.files(&before).map(|file| file.path().clone()).collect();
+        self.rewrite.apply(&build::fixes(&before, self.paths, self.keeps_cuda));
+        build::tasks(self.rewrite.project(), self.paths, &checked, self.keeps_cuda)
+    }
+
+    fn finish(self, settings: Arc<Settings>, taken: &BTreeSet<FilePath>) -> Ported {
         let fixed = self.rewrite.finish();
         let project = fixed.project;
         // A file is not ported until the headers that it includes are.
@@ -219,7 +240,7 @@ impl Port<'_> {
         let checked =
             check::check(&project, if project.is_cancelled() { &[] } else { &paths }, None);
         let mut remaining = checked.findings;
-        precautions::add(&project, self.unported, None, &mut remaining);
+        precautions::add(&project, taken, None, &mut remaining);
         remaining.retain(|finding| {
             finding.severity > Severity::Info || NAME_RULES.contains(&finding.rule.name)
         });
@@ -230,6 +251,8 @@ impl Port<'_> {
         let mended =
             self.mended.into_iter().filter_map(|(name, count)| Some((rules::find(name)?, count)));
         Ported {
+            fallbacks: fallbacks::of(&project, self.paths, &remaining),
+            build_tasks: Vec::new(),
             project: project.with_settings(settings),
             changes: fixed.changes,
             remaining,

@@ -22,6 +22,9 @@ pub(super) fn add(
             let mut checker = Checker::new(file, fixes);
             if check::is_checked(file) {
                 cuda_only_guard::check_every_guard(&mut checker);
+            }
+            // These are only ever fixed. What is reported must not hang on a file being new to AMD.
+            if check::is_checked(file) && fixes.is_some() {
                 signature_mismatch::check_for_older_releases(&mut checker);
             }
             checker.into_findings()

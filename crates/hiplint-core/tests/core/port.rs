@@ -28,7 +28,7 @@ const TOTAL: &str = "__global__ void total(int* v, int* out) {
 ";
 
 fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
-    let options = PortOptions { compat_header: compat_header.map(Into::into) };
+    let options = PortOptions { compat_header: compat_header.map(Into::into), edits_build: false };
     let ported = hiplint_core::port(project, project.paths(), &options);
     assert_eq!(ported.panics, []);
     let again = hiplint_core::port(&ported.project, ported.project.paths(), &options);

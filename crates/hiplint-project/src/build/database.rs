@@ -7,7 +7,7 @@ use hiplint_mappings::vendors;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::Compiler;
-use super::names;
+use super::{Flag, names};
 use crate::{FilePath, Vendor};
 
 /// Each macro on a command line, and whether it is set to something other than 0.
@@ -19,6 +19,8 @@ pub(super) struct Command {
     pub defines: Arc<Defines>,
     /// As the command spells them.
     pub forced_includes: Vec<String>,
+    /// Its macros and its standard. The settings have its include folders.
+    pub flags: Arc<[Flag]>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -26,6 +28,7 @@ pub struct Database {
     pub(super) commands: FxHashMap<FilePath, Command>,
     /// The different sets of macros, which many commands share.
     pub(super) defines: FxHashSet<Arc<Defines>>,
+    flags: FxHashSet<Arc<[Flag]>>,
     /// It is that of a build for AMD.
     pub(super) is_for_amd: bool,
     /// It compiles HIP that is not among the project's files, which a translator may have made.
@@ -73,7 +76,11 @@ impl Database {
         let defines = self.defines.get(&defines).cloned().unwrap_or_else(|| Arc::new(defines));
         self.defines.insert(defines.clone());
         let forced_includes = operands("-include").map(str::to_owned).collect();
-        let command = Command { compiler: Compiler::of(vendor), defines, forced_includes };
+        let standards = operands("-std=").filter_map(Flag::standard);
+        let flags: Arc<[Flag]> = operands("-D").filter_map(Flag::define).chain(standards).collect();
+        let flags = self.flags.get(&flags).cloned().unwrap_or(flags);
+        self.flags.insert(flags.clone());
+        let command = Command { compiler: Compiler::of(vendor), defines, forced_includes, flags };
         if self.commands.get(&path).is_none_or(|known| known.compiler < command.compiler) {
             self.commands.insert(path, command);
         }

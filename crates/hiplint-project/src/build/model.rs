@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Truth;
+use super::{Flag, Truth};
 use crate::{FileId, FilePath, Route, Vendor};
 
 /// A line of a build file. Lines count from 1, and 0 stands for the whole file.
@@ -100,8 +100,38 @@ pub struct Extension {
     pub include_dirs: Option<Vec<String>>,
 }
 
+/// Sources that are compiled alike: a target of CMake's, a rule of Make's.
+#[derive(Debug, Default)]
+pub(super) struct Target {
+    pub folder: String,
+    pub sources: Vec<FileId>,
+    pub flags: Vec<GivenFlag>,
+    /// The targets whose public flags it gets too.
+    pub links: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct GivenFlag {
+    pub flag: Flag,
+    pub when: Truth,
+    pub reach: FlagReach,
+}
+
+/// Which of a target's sources a flag is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum FlagReach {
+    All,
+    Gpu,
+    Host,
+    /// Also those of the targets that link to it.
+    Public,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Model {
+    pub targets: Vec<Target>,
+    /// The flags for all targets in a folder.
+    pub folder_flags: Vec<(String, GivenFlag)>,
     pub sources: FxHashMap<FileId, Entry>,
     pub folders: FxHashMap<String, Entry>,
     /// The macros that the compiler is given, and whether each is set to something true.

@@ -81,7 +81,7 @@ fn only_vendor(words: &[String]) -> Option<Vendor> {
 }
 
 /// The one vendor that the text names.
-pub(super) fn vendor_in(text: &str) -> Option<Vendor> {
+pub fn vendor_in(text: &str) -> Option<Vendor> {
     only_vendor(&words(text))
 }
 
@@ -115,6 +115,13 @@ pub(super) fn meaning(name: &str) -> Option<Meaning> {
 /// Whether a name is about one detail of a vendor's build, and not about the whole.
 pub(super) fn is_detail(name: &str) -> bool {
     meaning(name).is_some_and(|meaning| matches!(meaning.subject, Subject::Detail(_)))
+}
+
+/// Whether a variable's name says that it holds the folder where CUDA is installed.
+pub fn names_cuda_folder(name: &str) -> bool {
+    let cuda = Subject::Whole(Product::Platform(Vendor::Nvidia));
+    let is_place = |own: Meaning| own.subject == cuda || own.is_location;
+    vendor_in(name) == Some(Vendor::Nvidia) && meaning(name).is_some_and(is_place)
 }
 
 /// A quick test of a whole file, which errs towards yes.

@@ -16,6 +16,9 @@ use crate::{FileKind, FilePath, MAP_NAME, Vendor, paths};
 pub(super) struct Root {
     pub path: FilePath,
     pub folder: String,
+    pub system: System,
+    /// The build files that it reads, sorted.
+    pub files: Vec<FilePath>,
     pub nvidia: Model,
     pub amd: Model,
     /// Where it provides for AMD, if it does and gets through.
@@ -29,7 +32,7 @@ pub(super) struct Root {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum System {
+pub enum System {
     CMake,
     Meson,
     Autotools,
@@ -133,7 +136,10 @@ pub(super) fn read_all(context: &Context<'_>) -> Vec<Root> {
         root.is_fragment = matches!(system, System::CMake | System::Meson)
             && paths::ancestors(paths::folder_of(path)).skip(1).any(has_namesake)
             && !is_whole();
-        read.extend(root.nvidia.read.drain().chain(root.amd.read.drain()));
+        root.files = root.nvidia.read.drain().chain(root.amd.read.drain()).collect();
+        root.files.sort();
+        root.files.dedup();
+        read.extend(root.files.iter().cloned());
         if root.for_amd.is_some()
             && matches!(system, System::CMake | System::Meson | System::Autotools)
         {
@@ -203,6 +209,8 @@ fn run_by_hand(context: &Context<'_>, path: &FilePath, roots: &[Root]) -> Option
     Some(Root {
         path: path.clone(),
         folder: around.max_by_key(|folder| folder.len()).unwrap_or_default().to_owned(),
+        system: System::Other,
+        files: Vec::new(),
         nvidia: Model::default(),
         amd: Model { translation: Some(translation), is_open: true, ..Model::default() },
         for_amd: Some(place),
@@ -285,8 +293,21 @@ impl Root {
             .any(|own| own.compiler >= Compiler::Torch && own.when >= Truth::Maybe);
         let (path, folder, usual) =
             (path.clone(), folder.to_owned(), amd.usual().max(nvidia.usual()));
+        let system = system_led_by(&path).unwrap_or(System::Other);
+        let (files, is_fragment) = (Vec::new(), false);
         Some((
-            Self { path, folder, nvidia, amd, for_amd, usual, has_usual_hip, is_fragment: false },
+            Self {
+                path,
+                folder,
+                system,
+                files,
+                nvidia,
+                amd,
+                for_amd,
+                usual,
+                has_usual_hip,
+                is_fragment,
+            },
             steps,
         ))
     }

@@ -120,7 +120,11 @@ impl WholeFile {
                 let is_cuda = matches!(project.route(&analysis.path), Some((Route::Cuda, _)));
                 let needs_header = self == Self::PortForBoth && is_cuda;
                 let compat_header = needs_header.then(|| compat_header(analysis, project));
-                let ported = hiplint_core::port(project, paths, &PortOptions { compat_header });
+                let ported = hiplint_core::port(
+                    project,
+                    paths,
+                    &PortOptions { compat_header, edits_build: false },
+                );
                 // After a crash, the changes may be incomplete.
                 let has_crashed = analysis.log_panics(&ported.panics);
                 (

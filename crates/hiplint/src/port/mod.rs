@@ -1,9 +1,12 @@
 //! `hiplint port`: rewrites CUDA for HIP, and says what needs a person.
 
+mod causes;
 mod copy;
 mod mirror;
 mod summary;
+mod verify;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +14,8 @@ use hiplint_core::{FileChange, FilePath, PortOptions, Ported, Project};
 use hiplint_workspace::{Error, links};
 
 use self::copy::Copy;
-use self::summary::Outcome;
+use self::summary::{Outcome, Summary};
+use self::verify::Compiler;
 use crate::projects::{self, OpenProject, SettingsArgs};
 use crate::terminal::{self, Sink};
 use crate::{Status, patch, progress};
@@ -20,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   hiplint port                                  Print the port as a diff
   hiplint port --write src                      Port one folder in place
+  hiplint port --write --build --verify         Port the build too, and compile the result
   hiplint port --out ../hip                     Write a ported copy
   hiplint port --write --compat-header gpu.h    Keep one source for both vendors
 
@@ -42,6 +47,17 @@ pub struct Args {
     /// Keep the CUDA build: give CUDA's names to HIP in this generated header
     #[arg(long, value_name = "FILE")]
     compat_header: Option<PathBuf>,
+
+    /// Edit CMake, Make and setup.py files too, so that they build for AMD
+    #[arg(long)]
+    build: bool,
+
+    #[command(flatten)]
+    verify: verify::VerifyArgs,
+
+    /// List every place that needs a person, and not just the first few of each cause
+    #[arg(long)]
+    show_all: bool,
 
     #[command(flatten)]
     settings: SettingsArgs,
@@ -66,9 +82,15 @@ pub fn run(args: &Args) -> Result<Status> {
         terminal::warning("found no C, C++, CUDA or HIP file to port");
     }
 
+    // A missing compiler stops the run before anything is written.
+    let targets = projects.iter().flat_map(|open| &open.project.settings().targets);
+    let targets = Vec::from_iter(targets.map(|target| target.name).collect::<BTreeSet<_>>());
+    let is_verified = args.verify.verify && !projects.is_empty();
+    let compiler = is_verified.then(|| Compiler::find(&args.verify, &targets)).transpose()?;
+
     let options = projects.iter().map(|open| {
         let compat_header = header.as_deref().map(|header| compat_header(open, &here, header));
-        Ok(PortOptions { compat_header: compat_header.transpose()? })
+        Ok(PortOptions { compat_header: compat_header.transpose()?, edits_build: args.build })
     });
     let options = options.collect::<Result<Vec<_>>>()?;
     let files = projects.iter().map(|open| open.paths.len()).sum();
@@ -104,6 +126,9 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     }
 
+    let verify = |compiler| anyhow::Ok((compiler, verify::run(compiler, &projects, &ports)?));
+    let verified = compiler.as_ref().map(verify).transpose().context("no file was changed")?;
+
     let changes: Vec<(&OpenProject, &FileChange)> = (projects.iter().zip(&ports))
         .flat_map(|(open, ported)| ported.changes.iter().map(move |change| (open, change)))
         .collect();
@@ -114,8 +139,10 @@ pub fn run(args: &Args) -> Result<Status> {
         None if args.write => projects::write_changes(changes).map(|()| Outcome::Written)?,
         None => patch::print(&mut Sink::stdout(), changes).map(|()| Outcome::Shown)?,
     };
-    let is_whole = skipped == 0 && ports.iter().all(|ported| ported.remaining.is_empty());
-    summary::print(projects, ports, &outcome, skipped, &here)?;
+    let (edits_build, shows_all) = (args.build, args.show_all);
+    let summary =
+        Summary { ports: &ports, outcome, verified, edits_build, shows_all, skipped, here: &here };
+    let is_whole = summary.print(projects)?;
     Ok(if is_whole { Status::Clean } else { Status::Findings })
 }
 

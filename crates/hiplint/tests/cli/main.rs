@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod baselines;
+mod builds;
 #[cfg(unix)]
 mod controls;
 mod explaining;
@@ -20,6 +21,8 @@ mod releases;
 mod repeats;
 mod settings;
 mod usage;
+#[cfg(unix)]
+mod verifying;
 
 use std::fs;
 use std::io::Write;

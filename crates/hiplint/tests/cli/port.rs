@@ -65,3 +65,49 @@ fn files_outside_any_repository_share_the_generated_headers() {
     assert!(folder.read("src/a.cu").starts_with("#include \"../gpu.h\"\n"));
     assert!(folder.read("src/b.cu").contains("#include \"hiplint_warp.h\"\n"));
 }
+
+#[test]
+fn the_summary_groups_causes_across_files_largest_first() {
+    let ptx =
+        "__device__ void p(int* v) { asm volatile(\"prefetch.global.L2 [%0];\" :: \"l\"(v)); }\n";
+    let thrice = "void g() {\n cudaCtxResetPersistingL2Cache();\n cudaCtxResetPersistingL2Cache();\n cudaCtxResetPersistingL2Cache();\n}\n";
+    let folder =
+        Folder::with(&[("a.cu", ptx), ("b.cu", thrice), ("c.cu", LACKING), ("d.cu", LACKING)]);
+    let run = folder.run("port --write").exits(1).prints("5 places in 3 files, also b.cu:4:2");
+    let run = run.prints("and 1 more").prints("Next: `hiplint explain unsupported-api`");
+    let run = run.prints("6 places need a person, with 2 causes.").prints("Nothing was compiled");
+    assert!(run.out.find("[unsupported-api]") < run.out.find("[inline-ptx]"), "{}", run.out);
+    assert_eq!(run.out.matches("[unsupported-api]").count(), 1);
+    let all = folder.run("port --write --show-all").exits(1);
+    assert_eq!(all.out.matches("[unsupported-api]").count(), 5);
+}
+
+#[test]
+fn a_project_without_gpu_code_gets_no_all_clear() {
+    for file in [("train.py", "import torch\n"), ("main.c", "int main(void) { return 0; }\n")] {
+        let run = Folder::with(&[file]).run("port --write").exits(0).prints("nothing was checked");
+        assert!(!run.out.contains("needs a person"), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_closed_branch_is_reported_by_every_run() {
+    let guarded = |otherwise: &str| {
+        let lost =
+            "asm volatile(\"cp.async.ca.shared.global [%0], [%1], 4;\" :: \"l\"(to), \"l\"(from));";
+        format!(
+            "__global__ void k(int* to, int* from) {{\n  to[1] = 0;\n#if __CUDA_ARCH__ >= 800\n  {lost}\n{otherwise}#endif\n}}\n"
+        )
+    };
+    let with_fallback = Folder::with(&[("a.cu", &guarded("#else\n  *to = *from;\n"))]);
+    let without = Folder::with(&[("a.cu", &guarded(""))]);
+    for _ in 0..2 {
+        with_fallback
+            .run("port --write")
+            .exits(0)
+            .prints("fallback at 1 condition")
+            .prints("a.cu:4:1");
+        let run = without.run("port --write").exits(1).prints("[cuda-only-guard]");
+        assert!(!run.out.contains("fallback at"), "{}", run.out);
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! To add a suite, write a module with a `run` function and list it in [`SUITES`].
 
+mod builds;
 mod cases;
 mod compile;
 mod neovim;
@@ -27,6 +28,11 @@ struct Suite {
 }
 
 const SUITES: &[Suite] = &[
+    Suite {
+        name: "builds",
+        about: "Ported builds, in CMake, Make and the real compilers",
+        run: builds::run,
+    },
     Suite {
         name: "compile",
         about: "Fixtures and ports, in the real compilers",

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{CMake, Reader, cache_name, defined, lists, targets};
+use super::{CMake, Reader, cache_name, defined, flags, lists, targets};
 use crate::build::Truth;
 use crate::build::script::tree::{Call, Expr, Name};
 use crate::build::script::value::{Value, Word};
@@ -63,6 +63,7 @@ pub(super) fn run(reader: &mut Reader<'_>, call: &Rc<Call>) -> Value {
             }
         }
         command => {
+            flags::keep(reader, command, &arguments);
             let is_known = lists::run(reader, command, &arguments)
                 || targets::run(reader, command, &arguments);
             if !is_known {

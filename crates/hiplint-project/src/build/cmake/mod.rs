@@ -1,13 +1,14 @@
 //! Reads `CMakeLists.txt` and the modules that it includes.
 
 mod commands;
+mod flags;
 mod lists;
 mod parse;
 mod targets;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::targets::Targets;
 use super::Truth;
@@ -22,6 +23,8 @@ const BINARY_FOLDER: &str = "/build";
 #[derive(Default)]
 pub(super) struct CMake {
     targets: Targets,
+    /// Each target's number in the model.
+    numbers: FxHashMap<Rc<str>, usize>,
     /// The packages that were looked for, in capitals. Each sets variables that begin with its name.
     packages: Vec<String>,
     /// The words that were handed to commands we do not know, which may have set them.

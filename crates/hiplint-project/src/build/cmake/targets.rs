@@ -66,6 +66,7 @@ pub(super) fn add_sources(reader: &mut Reader<'_>, command: &str, words: &Value)
     let is_source = |word: &&Word| word.text.contains('.');
     let files: Vec<_> =
         sources.words.iter().filter(is_source).filter_map(|w| reader.find(&w.text)).collect();
+    super::flags::add_sources(reader, command, &target, &files);
     let reach = reader.reach();
     let (is_made, own) = reader.dialect.targets.made.entry(target).or_default();
     *is_made = is_made.or(reach);

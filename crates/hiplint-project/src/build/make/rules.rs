@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::functions::stem;
 use super::{Make, Reader};
-use crate::build::model::{Compiler, Site};
+use crate::build::model::{Compiler, FlagReach, Site};
 use crate::build::script::tree::Call;
 use crate::build::script::value::{Value, Word, rooted};
 use crate::build::script::{Dialect, compiler_in};
@@ -82,6 +82,8 @@ struct Step {
     prerequisites: usize,
     /// The sources that it names outright.
     sources: Value,
+    /// In the model.
+    target: Option<usize>,
 }
 
 struct Graph {
@@ -269,6 +271,8 @@ impl Graph {
                 }
                 if is_used && compiler.serves(reader.config.vendor) {
                     reader.pass_flags(&line);
+                    let target = *step.target.get_or_insert_with(|| reader.new_target());
+                    reader.keep_flags(Some(target), FlagReach::All, &line);
                 }
                 step.compiler = step.compiler.filter(|_| vendor.is_none()).or(Some(compiler));
                 step.sources.extend(line.filter(|word| is_source(&word.text).into()));
@@ -319,7 +323,7 @@ impl Graph {
         };
         reader.spend(8 * prerequisites.words.len());
         for at in recipes {
-            let Step { compiler, translates, prerequisites: taken, sources } =
+            let Step { compiler, translates, prerequisites: taken, sources, target: own } =
                 self.step(reader, at, true);
             reader.site = self.rules[at].site.clone();
             let given = prerequisites.words.iter().filter(|word| is_source(&word.text));
@@ -331,6 +335,7 @@ impl Graph {
                 line.extend(inputs);
                 reader.run_tool(&line);
             } else if let Some(compiler) = compiler {
+                own.into_iter().for_each(|own| reader.add_to_target(own, &inputs));
                 self.compile(reader, inputs, compiler);
             }
         }
@@ -382,6 +387,9 @@ impl Graph {
         reader.site = target.site.clone().unwrap_or_else(|| reader.site.clone());
         reader.pass_flags(&line);
         let source = self.located(reader, Value::from_iter([target.with_text(&**source)]));
+        let own = reader.new_target();
+        reader.keep_flags(Some(own), FlagReach::All, &line);
+        reader.add_to_target(own, &source);
         self.compile(reader, source, Compiler::of(compiler_in(&line)));
     }
 

@@ -7,6 +7,7 @@
 mod context;
 mod expressions;
 mod files;
+mod flags;
 mod inputs;
 mod machine;
 mod record;

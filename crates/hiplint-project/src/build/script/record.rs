@@ -9,7 +9,7 @@ use crate::build::model::{Compiler, Entry, Translation};
 use crate::sources::is_source;
 use crate::{FileId, Route, Vendor, paths, twins};
 
-fn tokens(value: &Value) -> impl Iterator<Item = (&str, &Word)> {
+pub(super) fn tokens(value: &Value) -> impl Iterator<Item = (&str, &Word)> {
     value.words.iter().flat_map(|word| {
         word.text.split_ascii_whitespace().map(move |token| (token.trim_matches(['"', '\'']), word))
     })

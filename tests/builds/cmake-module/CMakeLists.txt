@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.10)
+project(app CXX)
+
+find_package(CUDA)
+if(NOT CUDA_FOUND)
+  message(FATAL_ERROR "No GPU toolkit was found")
+endif()
+
+set(EXTRA_FLAGS "-lineinfo -O2")
+set(CUDA_NVCC_FLAGS ${CUDA_NVCC_FLAGS};-gencode;arch=compute_80,code=sm_80;-DFACTOR=2)
+list(APPEND CUDA_NVCC_FLAGS ${EXTRA_FLAGS})
+include_directories(src ${CUDA_INCLUDE_DIRS})
+file(GLOB SOURCES src/*.cu)
+cuda_add_executable(app main.cpp ${SOURCES})
+target_link_libraries(app ${CUDA_LIBRARIES})

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.21)
+project(app LANGUAGES CXX CUDA)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} --use_fast_math -Xptxas -v")
+find_package(CUDAToolkit REQUIRED)
+
+add_subdirectory(kernels)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE kernels CUDA::cudart)
