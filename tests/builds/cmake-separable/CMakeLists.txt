@@ -7,4 +7,5 @@ find_package(CUDAToolkit REQUIRED)
 
 add_subdirectory(kernels)
 add_executable(app main.cpp)
+set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_link_libraries(app PRIVATE kernels CUDA::cudart)

@@ -105,13 +105,13 @@ fn build_for_nvidia(project: &Scratch, cuda: &Path) -> Result<()> {
     let make = [format!("CUDA_HOME={cuda}"), format!("CPPFLAGS=-I{toolkit}/include")];
     let cmake = [
         format!("-DCMAKE_CUDA_COMPILER={cuda}/bin/nvcc"),
-        format!("-DCUDA_NVCC_EXECUTABLE={cuda}/bin/nvcc"),
-        format!("-DCUDA_TOOLKIT_ROOT_DIR={toolkit}"),
+        format!("-DCUDA_TOOLKIT_ROOT_DIR={cuda}"),
+        format!("-DCMAKE_PREFIX_PATH={toolkit}"),
     ];
-    build(project, "nvidia", &make, &cmake, "sm_80")
+    build(project, "nvidia", &make, &cmake, ".nv_fatbin")
 }
 
-/// The program has to hold code for the `gpu`.
+/// The program has to hold `gpu`, which marks code for that vendor's GPUs.
 fn build(
     project: &Scratch,
     folder: &str,
@@ -129,6 +129,9 @@ fn build(
         project.path().join(folder).join("app")
     };
     let bytes = fs::read(program)?;
-    ensure!(bytes.windows(gpu.len()).any(|own| own == gpu.as_bytes()), "it has no code for {gpu}");
+    ensure!(
+        bytes.windows(gpu.len()).any(|own| own == gpu.as_bytes()),
+        "the program has no `{gpu}`"
+    );
     Ok(())
 }

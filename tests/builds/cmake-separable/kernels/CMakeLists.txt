@@ -1,6 +1,6 @@
 set(SOURCES factor.cu scale.cu)
-add_library(kernels STATIC ${SOURCES})
-set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+add_library(kernels OBJECT ${SOURCES})
+set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_include_directories(kernels PUBLIC .)
 target_compile_definitions(kernels PRIVATE FACTOR=2)
 target_compile_options(kernels PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra;--extended-lambda>")
