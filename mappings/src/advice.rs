@@ -14,7 +14,7 @@ pub(crate) fn find(name: &str, hip: Counterpart) -> Option<&'static str> {
 }
 
 /// Whether `name` fits `pattern`, in which each `*` stands for any text.
-fn glob(pattern: &str, name: &str) -> bool {
+pub fn glob(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
     name.strip_prefix(head).is_some_and(|rest| (0..=rest.len()).any(|at| glob(tail, &rest[at..])))
 }

@@ -8,12 +8,15 @@
 //! assert_eq!(headers::guard("__DRIVER_TYPES_H__").unwrap().header, "driver_types.h");
 //! ```
 
-use crate::table::{Row, Table, table};
+use crate::table::{Notes, Row, Table, table};
 use crate::{Availability, Counterpart, FirstRelease, Library, Version, advice};
 
 static BY_CUDA: Table = table!("headers", 0);
 static BY_HIP: Table = table!("headers", 2);
 static GUARDS: Table = table!("guards", 0);
+
+/// Host code has these without `std::` from CUDA's runtime, and on HIP only from `math.h`.
+pub const HOST_MATH: [&str; 4] = ["isfinite", "isinf", "isnan", "signbit"];
 
 /// What to include on HIP in place of a CUDA header.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +40,35 @@ pub struct Header {
     pub since: Option<FirstRelease>,
     /// Whether hipify-perl and hipify-clang rewrite or drop the include.
     pub hipify: bool,
+    notes: Notes,
 }
+
+/// What a compiler must know to read a header.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Language {
+    C,
+    Cpp,
+    /// CUDA or HIP.
+    Device,
+}
+
+/// A macro that gives the functions of one of AMD's headers CUDA's types.
+#[derive(Debug, Clone, Copy)]
+pub struct HeaderOption {
+    pub name: &'static str,
+    /// Patterns of the names that show a need for it.
+    pub signs: &'static [&'static str],
+}
+
+const HIPBLAS_OPTIONS: [HeaderOption; 2] = [
+    // Without it ROCm 6 has complex types and data types of its own. `cublas` may be pasted.
+    HeaderOption {
+        name: "HIPBLAS_V2",
+        signs: &["cu*Complex", "float2", "double2", "cublas*Ex*", "cublas"],
+    },
+    // Without it a half is a `uint16_t`.
+    HeaderOption { name: "HIPBLAS_USE_HIP_HALF", signs: &["cublasHgemm*"] },
+];
 
 impl Header {
     fn from_row(mut row: Row) -> Self {
@@ -48,7 +79,53 @@ impl Header {
             "drop" => Replacement::NotNeeded,
             path => Replacement::Renamed(path),
         };
-        Self { path, library, hip, since: row.optional(), hipify: row.notes().has("hipify") }
+        let (since, notes) = (row.optional(), row.notes());
+        Self { path, library, hip, since, hipify: notes.has("hipify"), notes }
+    }
+
+    /// Patterns that fit all that it declares and no stand-in gives. None if that is not known.
+    pub fn declares(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.notes.list("declares")
+    }
+
+    /// The headers that it includes, and that its counterpart may not.
+    pub fn brings(&self) -> impl Iterator<Item = Self> + use<> {
+        self.notes.list("brings").filter_map(cuda)
+    }
+
+    pub fn options(&self) -> impl Iterator<Item = HeaderOption> + use<> {
+        let is_blas = matches!(self.library, Library::Cublas | Library::CublasLt);
+        HIPBLAS_OPTIONS.into_iter().filter(move |_| is_blas)
+    }
+
+    pub fn language(&self) -> Language {
+        match (self.notes.has("device"), self.notes.has("c++")) {
+            (true, _) => Language::Device,
+            (_, true) => Language::Cpp,
+            _ => Language::C,
+        }
+    }
+
+    /// That of its counterpart. g++ cannot read some that CUDA offers to the host too.
+    pub fn hip_language(&self) -> Language {
+        if self.notes.has("hip-device") { Language::Device } else { self.language() }
+    }
+
+    /// Whether files that do not ask for it must not get it: it needs or excludes other headers.
+    pub fn stays_apart(&self) -> bool {
+        self.notes.has("apart")
+    }
+
+    /// Whether defining a macro of this name may change what it declares.
+    pub fn reads_macro(&self, name: &str) -> bool {
+        let prefixes: &[&str] = match self.library {
+            Library::Cub => &["CUB_", "THRUST_", "CCCL_"],
+            Library::CooperativeGroups => &["_CG_"],
+            Library::Device => &["__CUDA_NO_", "CUDA_NO_"],
+            Library::Nvtx => &["NVTX_"],
+            _ => &[],
+        };
+        prefixes.iter().any(|prefix| name.starts_with(prefix))
     }
 
     /// Whether ROCm `oldest` and all later releases have what the header declares.

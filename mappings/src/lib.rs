@@ -31,6 +31,7 @@ pub mod types;
 pub mod vendors;
 mod version;
 
+pub use advice::glob;
 pub use library::Library;
 pub use support::{Availability, Counterpart, FirstRelease};
 pub use version::Version;

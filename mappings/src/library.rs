@@ -61,6 +61,12 @@ impl Library {
         LIBRARIES[self as usize].1
     }
 
+    /// Whether either vendor ships it as a package that a machine with the compiler may lack.
+    pub fn is_separate(self) -> bool {
+        use Library::*;
+        !matches!(self, Runtime | Driver | Device | CooperativeGroups | Complex)
+    }
+
     /// Such as "cuBLAS".
     pub fn cuda_title(self) -> &'static str {
         LIBRARIES[self as usize].2

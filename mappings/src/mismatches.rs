@@ -107,6 +107,7 @@ pub static CALLS: &[Mismatch] = {
         row("hipMemPrefetchAsync", Location(2), NO_LOCATION, None),
         row("hipGraphAddDependencies", Count(5, 5), "lacks CUDA 13's argument for edge data", None),
         row("hipStreamGetCaptureInfo", Count(4, MANY), "takes three arguments at most", None),
+        in_rocm_6(row("hipsparseSpSM_solve", Count(10, 10), "also takes the analysis's buffer in ROCm 6", None)),
         gemm("hipblasGemmEx"),
         gemm("hipblasGemmBatchedEx"),
         gemm("hipblasGemmStridedBatchedEx"),

@@ -75,6 +75,17 @@ pub fn function(name: &str) -> Option<Returns> {
     })
 }
 
+/// The class of cooperative group that a function of that namespace gives.
+pub fn group_made_by(function: &str) -> Option<&'static str> {
+    Some(match function {
+        "this_thread_block" => "thread_block",
+        "this_grid" => "grid_group",
+        "tiled_partition" => "thread_block_tile",
+        "coalesced_threads" | "binary_partition" => "coalesced_group",
+        _ => return None,
+    })
+}
+
 /// `class` is spelt as in CUDA, with its namespace.
 pub fn method(class: &str, name: &str) -> Option<Returns> {
     class.strip_prefix("cooperative_groups::")?;

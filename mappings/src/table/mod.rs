@@ -85,6 +85,7 @@ impl Row {
 }
 
 /// A cell of words, each a `flag` or a `key=value`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Notes(&'static str);
 
 impl Notes {
@@ -93,7 +94,16 @@ impl Notes {
     }
 
     pub fn value<T: FromStr<Err: Debug>>(&self, key: &str) -> Option<T> {
-        self.0.split(' ').find_map(|word| word.strip_prefix(key)?.strip_prefix('=')).map(parse)
+        self.text(key).map(parse)
+    }
+
+    /// The items of `key=a,b`.
+    pub fn list(&self, key: &str) -> impl Iterator<Item = &'static str> + use<> {
+        self.text(key).into_iter().flat_map(|items| items.split(','))
+    }
+
+    fn text(&self, key: &str) -> Option<&'static str> {
+        self.0.split(' ').find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
     }
 }
 

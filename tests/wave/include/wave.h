@@ -167,10 +167,10 @@ using std::max;
 using std::min;
 
 #ifdef WAVE_HIP
-#define WAVE_SHUFFLE(name)                                 \
-  template <class T>                                       \
-  T __##name(T value, int operand, int width = WAVE) {     \
-    return wave::name(value, operand, width);              \
+#define WAVE_SHUFFLE(name)                                               \
+  template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>  \
+  T __##name(T value, int operand, int width = WAVE) {                   \
+    return wave::name(value, operand, width);                            \
   }
 WAVE_SHUFFLE(shfl) WAVE_SHUFFLE(shfl_up) WAVE_SHUFFLE(shfl_down) WAVE_SHUFFLE(shfl_xor)
 inline wave::Mask __ballot(int vote) { return wave::ballot(vote); }

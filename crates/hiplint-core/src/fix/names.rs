@@ -4,7 +4,7 @@ use hiplint_mappings::headers;
 use hiplint_mappings::names::{self, Kind};
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use};
-use hiplint_syntax::{Located, Token};
+use hiplint_syntax::{Directive, Located, Token};
 use rustc_hash::FxHashSet;
 
 use crate::fix::{aliases, translator_map};
@@ -111,18 +111,25 @@ pub fn redirection<'p>(file: File<'p>, name: &str, hip: &str) -> Option<Vec<Edit
 
 /// Has AMD include HIP's header where this use includes CUDA's.
 pub fn include_for_both<'p>(file: File<'p>, used: Use<'p>) -> Option<Edit> {
-    let directive = used.token.directive()?;
+    let (directive, hip) = (used.token.directive()?, used.symbol.hip()?);
+    if hip.is_empty() {
+        return Some(for_nvidia_alone(file, directive));
+    }
     let start = edits::line_start(file.text(), directive.span().start);
     let line = Span::new(start, directive.span().end);
     let (guard, cuda) = (aliases::amd_guard(file), &file.text()[line]);
-    let text = match used.symbol.hip()? {
-        "" if file.route() == Route::Torch => format!("#ifndef USE_ROCM\n{cuda}\n#endif"),
-        "" => {
-            format!("{}\n{cuda}\n#endif", guard.replace("defined", "!defined").replace("||", "&&"))
-        }
-        hip => format!("{guard}\n#include <{hip}>\n#else\n{cuda}\n#endif"),
+    Some(edits::replace(file.at(line), format!("{guard}\n#include <{hip}>\n#else\n{cuda}\n#endif")))
+}
+
+/// Keeps a directive from AMD.
+pub fn for_nvidia_alone<'p>(file: File<'p>, directive: Directive<'p>) -> Edit {
+    let start = edits::line_start(file.text(), directive.span().start);
+    let line = Span::new(start, directive.span().end);
+    let guard = match file.route() {
+        Route::Torch => "#ifndef USE_ROCM".to_owned(),
+        _ => aliases::amd_guard(file).replace("defined", "!defined").replace("||", "&&"),
     };
-    Some(edits::replace(file.at(line), text))
+    edits::replace(file.at(line), format!("{guard}\n{}\n#endif", &file.text()[line]))
 }
 
 /// How much trust it takes to write HIP's names in this file.
@@ -169,15 +176,19 @@ fn includes_runtime<'p>(file: File<'p>) -> bool {
     })
 }
 
-/// Removes an include's line.
 fn removal(include: Use<'_>) -> Option<Edit> {
-    let (source, span) = include.token.directive()?.place();
+    include.token.directive().map(remove_line)
+}
+
+/// Removes a directive, with any comment on its line.
+pub fn remove_line(directive: Directive<'_>) -> Edit {
+    let (source, span) = directive.place();
     let (start, end) = (span.start, span.end);
     let lines = Span::new(
         edits::line_start(source.text(), start),
         edits::next_line_start(source.text(), end),
     );
-    Some(edits::replace((source, lines), ""))
+    edits::replace((source, lines), "")
 }
 
 /// Writes HIP's name or header in its place. A pasted name has a place only where the invocation

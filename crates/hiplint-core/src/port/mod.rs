@@ -6,10 +6,14 @@
 mod build;
 mod compat;
 mod fallbacks;
+mod dialect;
 mod generated;
+mod headers;
 mod precautions;
 mod runtime;
 mod units;
+mod stand_ins;
+mod upgrade;
 pub(crate) mod warps;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,6 +36,7 @@ use crate::{
 };
 
 const NAME_RULES: [&str; 2] = ["untranslated-symbol", "untranslated-error-symbol"];
+const LACK_RULE: &str = "unsupported-api";
 /// Their fixes commit code to the hardware's width.
 const NATIVE_WIDTH_RULES: [&str; 5] =
     ["assumed-wave64", "constexpr-warp-size", "host-warp-size", "inline-ptx", "removed-hip-macro"];
@@ -154,9 +159,12 @@ impl Port<'_> {
             self.kernels_with_32_lanes += plan.kernels;
             return true;
         }
+        if self.supply(&project, &findings) {
+            return true;
+        }
         let mut fixes = Vec::new();
-        for finding in findings {
-            let fix = chosen_fix(&project, &finding, &plan.left_alone);
+        for finding in &findings {
+            let fix = chosen_fix(&project, finding, &plan.left_alone);
             if let Some(fix) = fix.filter(|fix| self.rewrite.has_time_for(fix)) {
                 fixes.push((finding.rule, fix.clone()));
             }
@@ -164,13 +172,29 @@ impl Port<'_> {
         if self.apply_fixes(&fixes) {
             return true;
         }
-        let names = self.names(&project);
+        let names = self.names(&project, &findings);
         let taken = self.rewrite.apply_each(&names);
         if !self.keeps_cuda {
             self.renamed += taken.iter().map(|&at| names[at].edits.len()).sum::<usize>();
         }
         let includes = self.runtime_includes(self.rewrite.project());
         self.rewrite.apply(&includes) || !taken.is_empty()
+    }
+
+    /// Supplies what HIP lacks, before a rule's fix defines some of it in each file.
+    fn supply(&mut self, project: &Project, findings: &[Finding]) -> bool {
+        let files: Vec<File<'_>> = self.files(project).collect();
+        let mut steps = vec![upgrade::edits(files.iter().copied())];
+        steps.extend(files.iter().map(|&file| dialect::edits(file)));
+        if project.settings().runs(LACK_RULE) {
+            steps.push(stand_ins::edits(project, &files, findings));
+            let keeps_cuda = self.keeps_cuda;
+            steps.extend(hiplint_project::threads::map(&files, |&file| {
+                headers::edits(file, findings, keeps_cuda)
+            }));
+        }
+        let make = |edits| fix::make_fix(project, "Supply what HIP lacks", FixLevel::Manual, edits);
+        self.rewrite.apply(&steps.into_iter().filter_map(make).collect::<Vec<_>>())
     }
 
     fn apply_fixes(&mut self, fixes: &[(&'static Rule, Fix)]) -> bool {
@@ -184,7 +208,7 @@ impl Port<'_> {
         self.paths.iter().filter_map(|path| project.file(path)).filter(|&file| is_checked(file))
     }
 
-    fn names(&self, project: &Project) -> Vec<Fix> {
+    fn names(&self, project: &Project, findings: &[Finding]) -> Vec<Fix> {
         let [names, errors] = NAME_RULES.map(|name| project.settings().runs(name));
         let unported: Vec<File<'_>> =
             self.files(project).filter(|file| file.route() == Route::Cuda).collect();
@@ -193,7 +217,7 @@ impl Port<'_> {
         if self.keeps_cuda {
             let header = self.compat_header.filter(|_| names);
             return header
-                .and_then(|header| make(compat::edits(project, &unported, header)))
+                .and_then(|header| make(compat::edits(project, &unported, header, findings)))
                 .into_iter()
                 .collect();
         }

@@ -1,15 +1,15 @@
 //! Reports CUDA names and headers that reach the HIP compiler. Three rules share this.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use hiplint_mappings::stand_ins;
+use hiplint_mappings::stand_ins::{self, Method, StandIn};
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::{Compiled, Resolution, Symbol, Use, conditions_around};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Checker, Report};
 use crate::fix::{aliases, names};
-use crate::{File, Fix, FixLevel, Route, Severity, fix};
+use crate::{File, Fix, FixLevel, Route, Severity, edits, fix};
 
 /// More faults than this, in a file that no build is seen to compile, show that it is not ported.
 const MAX_DOUBTFUL_USES: usize = 16;
@@ -53,20 +53,44 @@ pub(super) fn report_missing<'p>(
     let file = checker.file;
     let mut advice = FxHashMap::default();
     let uses = faulty(file, uses);
-    let stand_ins: BTreeMap<&str, String> = (uses.iter().map(|(used, _)| used.symbol.text))
-        .filter_map(|name| Some((name, stand_ins::definition(name)?)))
+    let macros: BTreeSet<StandIn> = (uses.iter())
+        .filter_map(|(used, _)| stand_ins::find(used.symbol.text).filter(|it| it.is_macro()))
         .collect();
-    let lines: String =
-        stand_ins.iter().map(|(name, rest)| format!("#define {name}{rest}\n")).collect();
+    let lines: String = macros.iter().map(|it| it.code()).collect();
     let edit = (!lines.is_empty() && checker.wants(FixLevel::Safe))
         .then(|| aliases::guarded_lines(file, &lines));
     let fix = fix::make_fix(file.project(), "Define what HIP lacks", FixLevel::Safe, edit);
     for (used, compiled) in uses {
         let Use { symbol, .. } = used;
         let advice = *advice.entry(symbol.text).or_insert_with(|| symbol.advice());
-        report_lack(checker, used, compiled, is_certain(used), advice)
-            .shared_fix(fix.clone().filter(|_| stand_ins.contains_key(symbol.text)));
+        let mut report = report_lack(checker, used, compiled, is_certain(used), advice);
+        report.shared_fix(fix.clone().filter(|_| macros.iter().any(|it| it.name == symbol.text)));
+        offer_plain_form(&mut report, used);
     }
+}
+
+/// Offers what gives a missing method's result on both vendors.
+pub(super) fn offer_plain_form<'p>(report: &mut Report<'_, 'p>, used: Use<'p>) {
+    match stand_ins::method(used.symbol.text) {
+        Some(Method::Other(name)) => report
+            .fix(FixLevel::Safe, format!("Use `{name}`"), || Some([edits::replace(used, name)])),
+        Some(Method::Expression(text)) => {
+            report.fix(FixLevel::Safe, "Use the built-in variables", || {
+                Some([edits::replace(cuda_names::method_call(used.token)?, text)])
+            })
+        }
+        None => report,
+    };
+}
+
+/// Adds the tables' advice to a message, and says where `port` does the work.
+pub(super) fn with_advice(mut message: String, name: &str, advice: Option<&str>) -> String {
+    let stand_in = stand_ins::find(name).filter(|it| !it.is_macro());
+    let offer = stand_in.map(|_| "`hiplint port` writes a stand-in for it");
+    for sentence in advice.into_iter().chain(offer) {
+        message = format!("{message}. {}", sentence.trim_end_matches('.'));
+    }
+    message
 }
 
 /// Reports one use that HIP has no counterpart for.
@@ -81,11 +105,8 @@ pub(super) fn report_lack<'c, 'p>(
     if checker.file.route() == Route::Cuda || !is_certain {
         severity = Severity::Warning;
     }
-    let mut message = format!("HIP has no counterpart of `{}`, so {fails}", used.symbol.text);
-    if let Some(advice) = advice {
-        message = format!("{message}. {}", advice.trim_end_matches('.'));
-    }
-    checker.report(severity, used, message)
+    let message = format!("HIP has no counterpart of `{}`, so {fails}", used.symbol.text);
+    checker.report(severity, used, with_advice(message, used.symbol.text, advice))
 }
 
 /// Reports uses that HIP spells otherwise, in a file that is built for AMD.

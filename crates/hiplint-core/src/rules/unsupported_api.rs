@@ -4,7 +4,7 @@ use hiplint_mappings::{Availability, FirstRelease, Library, Version, headers, na
 use hiplint_semantic::cuda_names;
 use hiplint_semantic::cuda_names::{Entry, Resolution, Symbol, Use, conditions_around};
 
-use super::cuda_names::{report_lack, report_missing};
+use super::cuda_names::{offer_plain_form, report_lack, report_missing, with_advice};
 use super::{Checker, declare_rule};
 use crate::{File, Severity};
 
@@ -15,7 +15,7 @@ declare_rule! {
     /// Translators leave such a name as it is, or rename it to something that does not exist, and
     /// the build for AMD fails. It takes a person to choose the substitute. This covers runtime and
     /// library calls, intrinsics such as `__nanosleep` and `__dp4a`, `nvcuda::wmma`, parts of
-    /// cooperative groups, and struct fields, also where a macro pastes the name together.
+    /// cooperative groups and CUB, and struct fields, also where a macro pastes the name together.
     ///
     /// A file gets one finding for each missing name or feature, with the other uses as related
     /// places. `mma.h` and all of `wmma` are one feature, and so is cuDNN.
@@ -38,7 +38,9 @@ declare_rule! {
     ///
     /// ## Fix
     /// Where a macro of one line does the same on HIP, as for `__trap`, `umin` and `CUDART_CB`, a safe
-    /// fix defines it for AMD. For other common names the message says what to do instead.
+    /// fix defines it for AMD. A safe fix also writes a group's `num_threads`, `block_rank` and their kin
+    /// in a form that both vendors have. For many more names `hiplint port` writes a stand-in. For other
+    /// common names the message says what to do instead.
     ///
     /// ## Not reported
     /// - Names for which the project supplies its own function or macro on AMD, also inside a
@@ -88,6 +90,7 @@ fn check(checker: &mut Checker<'_>) {
     // `plus` and its kin came with the `reduce` that they are passed to.
     newer.dedup_by(|inner, call| {
         inner.symbol.library() == Library::CooperativeGroups
+            && !inner.token.is_member()
             && call.token.parenthesized().is_some_and(|list| list.contains(inner.token))
     });
     for (used, _) in cuda_names::compiled_on_amd(file, &newer) {
@@ -97,11 +100,9 @@ fn check(checker: &mut Checker<'_>) {
             Some(hip) => format!("`{hip}`, HIP's `{name}`,"),
             None => format!("`{name}`"),
         };
-        let mut message = format!("{what} needs {first}, so the build fails with ROCm {oldest}");
-        if let Some(advice) = used.symbol.advice() {
-            message = format!("{message}. {}", advice.trim_end_matches('.'));
-        }
-        checker.report(Severity::Warning, used, message);
+        let message = format!("{what} needs {first}, so the build fails with ROCm {oldest}");
+        let message = with_advice(message, name, used.symbol.advice());
+        offer_plain_form(&mut checker.report(Severity::Warning, used, message), used);
     }
 }
 

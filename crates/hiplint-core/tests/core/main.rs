@@ -18,6 +18,7 @@ mod respelling;
 mod reuse;
 mod rewriting;
 mod routes;
+mod stand_ins;
 mod suppression;
 
 use std::sync::Arc;

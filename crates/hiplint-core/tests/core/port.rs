@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::project;
 
-const SETUP_PY: (&str, &str) = (
+pub const SETUP_PY: (&str, &str) = (
     "setup.py",
     "from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension('k', ['k.cu'])\n",
 );
@@ -27,7 +27,7 @@ const TOTAL: &str = "__global__ void total(int* v, int* out) {
 }
 ";
 
-fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
+pub fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
     let options = PortOptions { compat_header: compat_header.map(Into::into), edits_build: false };
     let ported = hiplint_core::port(project, project.paths(), &options);
     assert_eq!(ported.panics, []);
@@ -36,11 +36,11 @@ fn port_with(project: &Project, compat_header: Option<&str>) -> Ported {
     ported
 }
 
-fn port(files: &[(&str, &str)]) -> Ported {
+pub fn port(files: &[(&str, &str)]) -> Ported {
     port_with(&project(files), None)
 }
 
-fn text(ported: &Ported, path: &str) -> String {
+pub fn text(ported: &Ported, path: &str) -> String {
     ported.project.text(path).expect("a file of the project").to_string()
 }
 
@@ -52,7 +52,7 @@ fn one(source: &str) -> String {
 }
 
 #[track_caller]
-fn has(text: &str, parts: &[&str]) {
+pub fn has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
 }
 
@@ -216,15 +216,13 @@ fn a_users_file_never_becomes_a_generated_header() {
 fn the_compat_header_has_just_the_names_in_use_and_grows() {
     let first = "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\nvoid f() { cudaFree(0); }\n";
     let ported = port_with(&project(&[("src/a.cu", first)]), Some("gpu.h"));
-    has(
-        &text(&ported, "src/a.cu"),
-        &["#include \"../gpu.h\"\n#if", "hip_fp16.h>\n#else\n#include <cuda_fp16.h>", "cudaFree"],
-    );
+    assert_eq!(text(&ported, "src/a.cu"), "#include \"../gpu.h\"\nvoid f() { cudaFree(0); }\n");
     let added =
         [("b.cu".into(), Some("void g() { cudaSetDevice(0); cudaDeviceReset(); }\n".into()))];
     let ported = port_with(&ported.project.with_changes(added), Some("gpu.h"));
     assert_eq!(ported.remaining, []);
-    let aliases = "hip_runtime.h>
+    let aliases = "hip_fp16.h>
+#endif
 #define cudaDeviceReset hipDeviceReset
 #define cudaFree hipFree
 #define cudaSetDevice hipSetDevice

@@ -5,10 +5,13 @@
 //! | Which of the vendor's names and headers does the file use, and where? | [`cuda_uses`] |
 //! | Which of those uses does AMD's compiler get to see? | [`compiled_on_amd`] |
 //! | What becomes of one on this file's route? | [`resolution`], [`name_on_amd`] |
-//! | Which calls have arguments that HIP does not take? | [`mismatched_calls`] |
+//! | Which calls have arguments that HIP does not take? | [`mismatched_calls`], [`overloaded_calls`] |
+//! | Does any code that is compiled with the file have such a name? | [`Neighbours`] |
 
 mod calls;
 mod liveness;
+mod neighbours;
+mod overloads;
 mod pasted;
 mod resolution;
 mod scoped;
@@ -22,8 +25,11 @@ use hiplint_syntax::{Located, SourceFile, Span, Token};
 
 pub use self::calls::{MismatchedCall, declaration_of, may_load_half, mismatched_calls, type_of};
 pub use self::liveness::{Compiled, compiled_on_amd, conditions_around, is_compiled_on_amd};
+pub use self::neighbours::Neighbours;
+pub use self::overloads::{OverloadedCall, overloaded_calls};
 pub use self::pasted::Paste;
 pub use self::resolution::{Resolution, name_on_amd, resolution};
+pub use self::scoped::method_call;
 pub use self::uses::{cuda_uses, supplies, use_at, uses_of};
 
 /// A name or a header of CUDA or one of its libraries.

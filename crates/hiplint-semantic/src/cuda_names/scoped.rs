@@ -1,9 +1,9 @@
 //! Finds the vendor's namespaces, and the members of its namespaces and types.
 
-use hiplint_mappings::Counterpart;
 use hiplint_mappings::names::{self, CudaName, Kind};
+use hiplint_mappings::{Counterpart, signatures};
 use hiplint_project::{Definition, File};
-use hiplint_syntax::{Item, ItemKind, Token, limits};
+use hiplint_syntax::{Item, ItemKind, Token, Tokens, limits};
 
 use super::uses::{is_global, share_amd_build};
 use super::{Entry, Symbol, Use};
@@ -19,6 +19,15 @@ pub(super) fn add_uses_of_namespaces<'p>(
         for token in file.syntax().occurrences(namespace.name).filter(|&t| is_namespace(t)) {
             let member = member_of(token);
             let text = token.through(member.unwrap_or(token)).text();
+            if let Some((member, lacking)) = member.and_then(|it| lacking(file, namespace, it)) {
+                // An alias of the namespace gives it no members.
+                let is_own = |own: &Definition<'p>| own.item.kind() == ItemKind::Namespace;
+                let own = own.get_or_insert_with(|| own_namespaces(file, namespace.name));
+                if wanted(lacking.into()) && !own.iter().any(is_own) {
+                    uses.extend(uses::use_at(file, lacking.into(), member));
+                }
+                continue;
+            }
             let symbol = Symbol::new(text, Entry::Name(namespace));
             // Its members are reported one by one, and the project may open it to supply them.
             let is_on_the_way = namespace.hip == Counterpart::Missing
@@ -31,6 +40,18 @@ pub(super) fn add_uses_of_namespaces<'p>(
             }));
         }
     }
+}
+
+/// The row of a member that the renamed namespace lacks, unless the project adds it there.
+fn lacking<'p>(
+    file: File<'p>,
+    namespace: CudaName,
+    member: Token<'p>,
+) -> Option<(Token<'p>, CudaName)> {
+    let Counterpart::Renamed(hip) = namespace.hip else { return None };
+    let row = names::member(namespace.name, member.text())?;
+    let is_added = || additions(file, hip, member.text()).iter().any(|own| own.presence.on_amd());
+    (row.hip == Counterpart::Missing && !is_added()).then_some((member, row))
 }
 
 /// The project's aliases of this name, and its own namespaces. One that NVIDIA compiles too,
@@ -172,13 +193,36 @@ fn is_member_of_type<'p>(file: File<'p>, token: Token<'p>, kind: Kind, owner: &s
         return file.definitions(token.text()).is_empty();
     }
     let owner = owner.rsplit("::").next().unwrap_or(owner);
-    let object = token.previous().and_then(Token::previous).and_then(Token::variable);
-    object.is_some_and(|object| {
-        let maker = format!("this_{}", owner.trim_end_matches("_group"));
-        let made_by = || object.initializer()?.root()?.as_call()?.name();
-        object.declaration().is_some_and(|declared| declared.has_type(owner))
-            || made_by().is_some_and(|function| function.is(&maker))
-    })
+    let Some(object) = object_of(token) else { return false };
+    let makes_one = |function: Token<'p>| signatures::group_made_by(function.text()) == Some(owner);
+    match object.variable() {
+        Some(object) => {
+            let made_by =
+                || object.initializer()?.tokens().outside_templates().find(|&it| makes_one(it));
+            object.declaration().is_some_and(|declared| {
+                declared.has_type(owner) || (declared.has_type("auto") && made_by().is_some())
+            })
+        }
+        None => makes_one(object),
+    }
+}
+
+/// The variable before a member's `.`, or the function that is called there without arguments.
+fn object_of(member: Token<'_>) -> Option<Token<'_>> {
+    let before = member.previous()?.previous()?;
+    if before.is(")") {
+        before.previous().filter(|it| it.is("("))?.previous()
+    } else {
+        Some(before)
+    }
+}
+
+/// All of `group.method()` or `cg::this_grid().method()`, where nothing else gives the object.
+pub fn method_call(method: Token<'_>) -> Option<Tokens<'_>> {
+    let close = method.next().filter(|open| open.is("("))?.next().filter(|it| it.is(")"))?;
+    let object = object_of(method).filter(|object| !object.is_member())?;
+    let first = std::iter::successors(Some(object), |word| word.qualifier()).last()?;
+    (!first.follows("::")).then(|| first.through(close))
 }
 
 fn member_of(scope: Token<'_>) -> Option<Token<'_>> {

@@ -41,13 +41,19 @@ fn its_ports_are_clean_and_their_headers_serve_new_files() {
     for (name, port) in [("hip", "port --write"), ("both", "port --write --compat-header gpu.h")] {
         let folder = copy_of(name);
         folder.run("check").exits(0).prints("No findings.");
-        folder.run(port).exits(0).prints("Nothing to change.");
+        let source = folder.read("count.cu");
+        folder.run(port).exits(0);
+        assert_eq!(folder.read("count.cu"), source);
+        let fresh = Folder::with(&[("new.cu", new)]);
+        fresh.run(port).exits(0);
+        assert_eq!(folder.read("hiplint_warp.h"), fresh.read("hiplint_warp.h"));
 
         let files = || fs::read_dir(folder.path("")).unwrap().count();
         folder.write("new.cu", new);
         let before = files();
         folder.run(port).exits(0);
-        assert!(folder.read("new.cu").contains("#include \"hiplint_warp.h\"\n"), "{name}");
+        let includer = if name == "hip" { "new.cu" } else { "gpu.h" };
+        assert!(folder.read(includer).contains("#include \"hiplint_warp.h\"\n"), "{name}");
         assert!(name == "hip" || folder.read("gpu.h").contains("hipDeviceReset"));
         assert_eq!(files(), before, "{name}");
     }

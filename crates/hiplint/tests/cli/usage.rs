@@ -132,7 +132,7 @@ fn output_does_not_depend_on_threads_or_order() {
     let mut names: Vec<String> = (0..24).map(|n| format!("d{}/f{n}.hip", n % 5)).collect();
     let source = format!(
         "#include \"../warp.h\"\n{ERROR}{}",
-        crate::WARP.replace("warpSize", "WARP_SIZE").replace("32", "WARP_SIZE")
+        crate::WARP.replace("32", "WARP_SIZE")
     );
     let mut outputs = Vec::new();
     for threads in ["1", "2", "7"] {

@@ -45,6 +45,11 @@ const SUITES: &[Suite] = &[
         about: "SARIF and settings, against their schemas",
         run: schemas::run,
     },
+    Suite {
+        name: "stand-ins",
+        about: "The stand-ins' values in the lane simulator, and their code in the real compilers",
+        run: wave::stand_ins::run,
+    },
     Suite { name: "vscode", about: "The extension, in code-server and Chromium", run: vscode::run },
     Suite { name: "wave", about: "Ported kernels, in the lane simulator", run: wave::run },
 ];

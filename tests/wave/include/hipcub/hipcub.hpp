@@ -1,2 +1,3 @@
 #pragma once
 #include <hip/hip_runtime.h>
+#define HipcubDebug(status) (status)

@@ -22,9 +22,8 @@ pub(super) fn bring_to(project: &Project, edits: &[Edit]) -> Vec<Edit> {
     needs.extend(outer);
     needs.retain(|(file, _)| {
         let mut includes = file.includes();
-        !includes.any(|(include, own)| {
-            !include.is_conditional && own.is_some_and(File::is_support_header)
-        })
+        !includes
+            .any(|(include, own)| !include.is_conditional && own.is_some_and(File::is_warp_header))
     });
     if needs.is_empty() {
         return Vec::new();
@@ -32,7 +31,7 @@ pub(super) fn bring_to(project: &Project, edits: &[Edit]) -> Vec<Edit> {
     let files: Vec<File<'_>> = needs.iter().map(|&(file, _)| file).collect();
     let existing = project
         .files_of_kind(FileKind::Source)
-        .find(|file| file.is_support_header() && project.may_share_header(file.path()));
+        .find(|file| file.is_warp_header() && project.may_share_header(file.path()));
     let path = existing.map_or_else(|| new_path(project, &files), |header| header.path().clone());
     let includes = needs.iter().map(|&(file, first_use)| {
         let line = format!("#include {}\n", edits::quoted_path(file.folder(), &path));

@@ -60,10 +60,10 @@ declare_rule! {
     "signature-mismatch", check
 }
 
-/// Asks for the casts that only older releases need, whatever the oldest is.
+/// Asks for the forms that only some releases need, whatever the oldest is.
 pub(crate) fn check_for_older_releases(checker: &mut Checker<'_>) {
     checker.set_rule(&RULE);
-    calls::check_releases(checker, |releases| matches!(releases, Releases::Before(_)));
+    calls::check_releases(checker, |releases| releases != Releases::All);
 }
 
 fn check(checker: &mut Checker<'_>) {

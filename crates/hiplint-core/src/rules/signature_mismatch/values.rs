@@ -21,7 +21,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
 }
 
-fn check_device_pointers(checker: &mut Checker<'_>, ty: &str) {
+fn check_device_pointers<'p>(checker: &mut Checker<'p>, ty: &str) {
     let (file, syntax) = (checker.file, checker.file.syntax());
     let is_pointer =
         |token| cuda_names::name_on_amd(file, token) == DEVICE_POINTERS.last().copied();
@@ -41,13 +41,19 @@ fn check_device_pointers(checker: &mut Checker<'_>, ty: &str) {
     names.sort_unstable();
     names.dedup();
     for name in names.into_iter().flat_map(|name| syntax.occurrences(name)) {
-        let operator = name.next().filter(|next| matches!(next.text(), "+" | "+=" | "-" | "-="));
-        if let Some(operator) = operator
-            && cuda_names::declaration_of(file, name).as_ref().is_some_and(is_plain)
-        {
-            check_arithmetic(checker, name, operator, ty);
+        let is_plain = |name| cuda_names::declaration_of(file, name).as_ref().is_some_and(is_plain);
+        let operator = name.next().filter(|next| is_arithmetic(next.text()));
+        if let Some(operator) = operator.filter(|_| is_plain(name)) {
+            check_arithmetic(checker, name, operator, ty, &is_plain);
         }
     }
+}
+
+fn is_arithmetic(operator: &str) -> bool {
+    matches!(
+        operator.trim_end_matches('='),
+        "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>"
+    )
 }
 
 fn check_arithmetic<'p>(
@@ -55,6 +61,7 @@ fn check_arithmetic<'p>(
     name: Token<'p>,
     operator: Token<'p>,
     ty: &str,
+    is_pointer: &dyn Fn(Token<'p>) -> bool,
 ) -> Option<()> {
     let node = operator.node()?;
     let (left, right, is_sum) = match node.expr() {
@@ -80,7 +87,15 @@ fn check_arithmetic<'p>(
                 edits::insert_before(sum, format!("({ty})((char*)")),
                 edits::insert_after(sum, ")"),
             ];
-            (sum.first_token() == left.first_token()).then_some(wrap)
+            // A difference of two is a number, and so is what further arithmetic needs.
+            let is_operand = sum
+                .ancestors()
+                .find(|outer| outer.unparenthesized().span() != sum.span())
+                .is_some_and(|outer| {
+                    matches!(outer.expr(), Expr::Binary { operator, .. } if is_arithmetic(operator))
+                });
+            let has_another = sum.tokens().top_level().any(|it| it != name && is_pointer(it));
+            (sum.first_token() == left.first_token() && !is_operand && !has_another).then_some(wrap)
         }
         "+=" if left.as_name().is_some() => Some([
             edits::replace(operator, format!("= ({ty})((char*){} +", left.text())),

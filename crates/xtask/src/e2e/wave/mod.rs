@@ -2,6 +2,7 @@
 //! says what each folder of kernels must meet.
 
 mod simulator;
+pub(super) mod stand_ins;
 
 use std::path::Path;
 
