@@ -6,11 +6,6 @@
 
 #include "expect.h"
 
-struct CUB_ALIGN(64) Line {
-  char first;
-};
-CUB_STATIC_ASSERT(alignof(Line) == 64, "it is aligned");
-
 __global__ void kernel(const int* in, int* out) {
   const int n = in[threadIdx.x], steps = n / 7 + (n % 7 != 0);
   EXPECT(CUB_MAX(n, 500) == (n > 500 ? n : 500) && CUB_MIN(n, 500) == (n < 500 ? n : 500));

@@ -59,8 +59,11 @@ __device__ void tiles(const int* in, int* out) {
   const int first = threadIdx.x / Size * Size;
   EXPECT(tile.num_threads() == Size);
   collect(tile, in, out, first, first + Size, [](int) { return true; });
+// ROCm 6.2 has no `binary_partition`.
+#if !defined(HIP_VERSION) || HIP_VERSION >= 60400000
   const bool side = in[threadIdx.x] % 3 == 0;
   collect(cg::binary_partition(tile, side), in, out, first, first + Size, [&](int at) { return (in[at] % 3 == 0) == side; });
+#endif
 }
 
 __global__ void kernel(const int* in, int* out) {
