@@ -5,14 +5,14 @@
 
 mod build;
 mod compat;
-mod fallbacks;
 mod dialect;
+mod fallbacks;
 mod generated;
 mod headers;
 mod precautions;
 mod runtime;
-mod units;
 mod stand_ins;
+mod units;
 mod upgrade;
 pub(crate) mod warps;
 

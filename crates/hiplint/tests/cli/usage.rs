@@ -130,10 +130,8 @@ fn help_has_examples_and_each_shell_has_completions() {
 #[test]
 fn output_does_not_depend_on_threads_or_order() {
     let mut names: Vec<String> = (0..24).map(|n| format!("d{}/f{n}.hip", n % 5)).collect();
-    let source = format!(
-        "#include \"../warp.h\"\n{ERROR}{}",
-        crate::WARP.replace("32", "WARP_SIZE")
-    );
+    let source =
+        format!("#include \"../warp.h\"\n{ERROR}{}", crate::WARP.replace("32", "WARP_SIZE"));
     let mut outputs = Vec::new();
     for threads in ["1", "2", "7"] {
         let folder = Folder::with(&[("warp.h", "#define WARP_SIZE 32\n")]);
