@@ -207,10 +207,10 @@ impl<'p> Reader<'p> {
         let (table, key) =
             (self.file.snapshot_table::<Wrapped>(), (self.file.of(name).id, name.span()));
         let known = || table.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !known().contains_key(&key) {
-            let found = self.wrapped_arguments(name);
-            known().insert(key, found);
-        }
+        let is_known = known().contains_key(&key);
+        // The lock is not held while a macro expands.
+        let found = (!is_known).then(|| self.wrapped_arguments(name));
+        known().extend(found.map(|found| (key, found)));
         known().get(&key)?.iter().find(|(argument, _)| argument.covers(token.span())).map(|it| it.1)
     }
 

@@ -24,7 +24,7 @@ fn described(declaration: &Declaration<'_>) -> String {
 /// Describes `x`, which is a variable or an item.
 fn x_in(text: &str) -> String {
     let file = file(text);
-    let name = file.occurrences("x").next().unwrap();
+    let name = file.occurrences("x").next().expect("the text declares it");
     let declaration = match name.variable() {
         Some(variable) => variable.declaration(),
         None => name.declared_item().and_then(|item| item.declaration()),

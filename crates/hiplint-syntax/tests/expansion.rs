@@ -22,7 +22,10 @@ fn source(macros: &[&str], code: &str) -> SourceFile {
 fn check(macros: &[&str], code: &str, expected: &str) {
     let expected = SourceFile::new(format!("; {expected}").into());
     let expected: Vec<_> = expected.code().iter().skip(1).map(|token| token.text()).collect();
-    assert_eq!(expansion(&source(macros, code)).unwrap().to_string(), expected.join(" "));
+    assert_eq!(
+        expansion(&source(macros, code)).expect("it is within the limits").to_string(),
+        expected.join(" ")
+    );
 }
 
 #[test]

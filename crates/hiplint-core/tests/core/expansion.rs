@@ -8,7 +8,7 @@ use crate::project;
 /// What each use of `name` in the code of `a.hip` becomes.
 fn expansions(files: &[(&str, &str)], name: &str, builds: Builds) -> Vec<String> {
     let project = project(files);
-    let file = project.file("a.hip").unwrap();
+    let file = project.file("a.hip").expect("the text has it");
     let mut preprocessor = Preprocessor::new(file, builds);
     let each = file.syntax().code().occurrences(name).map(|site| {
         let variants: Vec<_> = preprocessor.expand(site).iter().map(|it| it.to_string()).collect();

@@ -123,7 +123,7 @@ pub fn name_on_amd<'p>(file: File<'p>, token: Token<'p>) -> Option<&'p str> {
         _ => token.text(),
     };
     let is_own = |own: &Definition<'_>| {
-        own.presence.on_amd() && !own.item.value().is_some_and(|body| body.text() == name)
+        own.presence.on_amd() && own.item.value().is_none_or(|body| body.text() != name)
     };
     if uses::supplies(file, name).iter().any(is_own) {
         return None;

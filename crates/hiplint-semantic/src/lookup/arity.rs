@@ -68,7 +68,10 @@ struct Arity {
 
 /// By the index of each item of a file.
 #[derive(Default)]
-struct Arities(OnceLock<Box<[OnceLock<(u8, u8, bool)>]>>);
+struct Arities(OnceLock<Box<[OnceLock<Packed>]>>);
+
+/// The fields of an [`Arity`], in order.
+type Packed = (u8, u8, bool);
 
 impl Arity {
     fn of<'p>(file: File<'p>, function: Item<'p>) -> Self {
