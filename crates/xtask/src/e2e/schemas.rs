@@ -13,7 +13,8 @@ const SOURCE: (&str, &str) = (
     "a, <b> é%.hip",
     "#define WARP_SIZE 32
 __global__ void sum(float* v) {
-  for (int d = WARP_SIZE / 2; d > 0; d /= 2) *v += __shfl_down_sync(0xffffffff, *v, d);
+  for (int d = warpSize / 2; d > 0; d /= 2) *v += __shfl_down_sync(0xffffffff, *v, d);
+  if (threadIdx.x % WARP_SIZE == 0) atomicAdd(v + 1, *v);
 }
 bool is_bad(hipError_t e) { return e == cudaErrorInvalidValue; } // hiplint: ignore[é]
 ",
