@@ -20,5 +20,9 @@ pub fn check_then_fix(project: &Project, level: FixLevel) {
         assert!(places.all(is_in_text), "{finding:?}");
     }
     let fixed = hiplint_core::fix(project, project.paths(), level).project;
-    assert_eq!(hiplint_core::fix(&fixed, fixed.paths(), level).changes, [], "the fixes do not settle");
+    assert_eq!(
+        hiplint_core::fix(&fixed, fixed.paths(), level).changes,
+        [],
+        "the fixes do not settle"
+    );
 }

@@ -134,6 +134,15 @@ impl<'p> Lanes<'p> {
             if is_host { Builds::all(self.file.settings()) } else { builds }
         };
         let present = builds(size.site.first_token()) & builds(size.literal.node.first_token());
+        // A number in a branch for the wide GPUs alone was chosen for them.
+        let written_for = self.file.presence(size.literal.node).may;
+        let has_narrow = |builds: Builds| !builds.with_lanes(32).is_empty();
+        let is_for_wide = !written_for.meets(Builds::NVIDIA)
+            && !has_narrow(written_for)
+            && has_narrow(Builds::all(self.file.settings()) & Builds::AMD);
+        if is_for_wide {
+            return Builds::NONE;
+        }
         present.with_lanes(if size.lanes == 32 { 64 } else { 32 })
     }
 
