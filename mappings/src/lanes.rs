@@ -160,7 +160,7 @@ pub const THREAD_INDICES: [&str; 3] = ["threadIdx", "hipThreadIdx_x", "thread_ra
 pub fn is_built_in(name: &str) -> bool {
     is_coordinates(name)
         || coordinate(name, "").is_some()
-        || matches!(name, "thread_rank" | "dim3" | "warp_size" | "hipLaunchKernelGGL")
+        || matches!(name, "thread_rank" | "dim3" | "warp_size" | crate::qualifiers::HIP_LAUNCH)
 }
 
 /// Whether it is one of the variables with the fields `x`, `y` and `z`.

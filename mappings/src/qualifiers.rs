@@ -47,7 +47,7 @@ pub fn of_attribute(word: &str) -> Qualifiers {
     Qualifiers { host: word == "host", device: word == "device", global: word == "global" }
 }
 
-/// What libraries mean by a macro with this name, such as `C10_HOST_DEVICE` or `KOKKOS_LAMBDA`.
+/// What libraries mean by a macro with this name, going by a word of it such as `DEVICE` or `LAMBDA`.
 /// This is for a macro whose definition is out of sight.
 pub fn of_library_macro(name: &str) -> Qualifiers {
     let has = |wanted: &[&str]| name.split('_').any(|word| wanted.contains(&word));

@@ -1,6 +1,7 @@
 //! How much shared memory a kernel declares, or a launch asks for.
 
 use hiplint_mappings::device::{SHARED_MEMORY_OPT_INS, SHARED_MEMORY_QUERIES};
+use hiplint_mappings::qualifiers::HIP_LAUNCH;
 use hiplint_project::{Build, File};
 use hiplint_syntax::{
     Declaration, Derivation, Item, ItemKind, Node, Role, Statement, StatementKind, Token, Variable,
@@ -30,8 +31,7 @@ pub fn requests<'p>(file: File<'p>) -> Vec<Request<'p>> {
         let is_none = size.single().is_some_and(|token| token.is("0"));
         size.first().filter(|_| !is_none).and(launch.kernel())?.call()?.configuration()?.argument(2)
     });
-    let macros =
-        syntax.occurrences("hipLaunchKernelGGL").filter_map(|name| name.call()?.argument(3));
+    let macros = syntax.occurrences(HIP_LAUNCH).filter_map(|name| name.call()?.argument(3));
     let request = |size: Node<'p>| {
         file.presence(size).may.contains(Build::AmdHost).then_some(())?;
         let bytes = constants::constant(file, size, Build::AmdHost)?;

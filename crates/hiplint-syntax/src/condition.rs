@@ -78,6 +78,17 @@ pub fn evaluate<'a>(
     parser.conditional(0).filter(|_| parser.rest.is_empty()).unwrap_or(Value::UNKNOWN)
 }
 
+/// The comparison that says the same with its sides swapped.
+pub fn mirrored(operator: &str) -> &str {
+    match operator {
+        "<" => ">",
+        ">" => "<",
+        "<=" => ">=",
+        ">=" => "<=",
+        same => same,
+    }
+}
+
 /// Applies a binary operator of C to two numbers.
 pub fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
     match operator {

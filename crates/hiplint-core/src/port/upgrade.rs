@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::warps::header::TEXT;
 use crate::{Edit, File, Span, edits};
 
-const CURRENT: &str = include_str!("warps/hiplint_warp.h");
 /// The [`fingerprint`] of the header in each release.
 const RELEASED: [u64; 1] = [0xad37_982c_c1c8_a011];
 
@@ -12,9 +12,9 @@ const RELEASED: [u64; 1] = [0xad37_982c_c1c8_a011];
 pub(super) fn edits<'p>(files: impl Iterator<Item = File<'p>>) -> Vec<Edit> {
     let headers: FxHashSet<File<'p>> =
         files.flat_map(File::closure).filter(|file| file.is_warp_header()).collect();
-    let outdated = headers.into_iter().filter(|header| is_outdated(header.text(), CURRENT));
+    let outdated = headers.into_iter().filter(|header| is_outdated(header.text(), TEXT));
     let whole = |header: File<'p>| header.at(Span::new(0, header.text().len() as u32));
-    outdated.map(|header| edits::replace(whole(header), CURRENT.replace("\r\n", "\n"))).collect()
+    outdated.map(|header| edits::replace(whole(header), TEXT.replace("\r\n", "\n"))).collect()
 }
 
 fn is_outdated(text: &str, current: &str) -> bool {

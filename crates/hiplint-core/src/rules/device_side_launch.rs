@@ -1,3 +1,4 @@
+use hiplint_mappings::qualifiers::HIP_LAUNCH;
 use hiplint_project::Builds;
 use hiplint_semantic::sides;
 use hiplint_semantic::sides::Side;
@@ -36,7 +37,7 @@ fn check(checker: &mut Checker<'_>) {
     let syntax = checker.file.syntax();
     let kernels = syntax.launches().filter_map(|launch| launch.kernel().or(launch.opener.first()));
     let mut macros: Vec<Item<'_>> = Vec::new();
-    for launch in kernels.chain(syntax.occurrences("hipLaunchKernelGGL")) {
+    for launch in kernels.chain(syntax.occurrences(HIP_LAUNCH)) {
         match launch.item().filter(|item| item.kind() == ItemKind::Macro) {
             Some(item) if macros.last() != Some(&item) => macros.push(item),
             Some(_) => {}

@@ -1,7 +1,7 @@
 //! Which items may have to do with lanes, going by the vendors' names that they lead to. Only those
 //! are read.
 //!
-//! In a library such as Kokkos nearly all code leads there in the end. So an item is read for its
+//! In a large template library nearly all code leads there in the end. So an item is read for its
 //! own sake only if it also has a [`Sign`] of something that could be wrong.
 
 use std::hash::Hash;

@@ -3,7 +3,8 @@
 use hiplint_mappings::lanes;
 use hiplint_project::Build;
 use hiplint_syntax::{
-    Clause, Expr, Node, Role, Statement, StatementKind, Token, Variable, VariableKind, limits,
+    Clause, Expr, Node, Role, Statement, StatementKind, Token, Variable, VariableKind, condition,
+    limits,
 };
 
 use super::{Lanes, Shape};
@@ -63,13 +64,7 @@ impl<'p> Lanes<'p> {
                 left,
                 right,
             } => {
-                let mirrored = match operator {
-                    "<" => ">",
-                    ">" => "<",
-                    "<=" => ">=",
-                    ">=" => "<=",
-                    same => same,
-                };
+                let mirrored = condition::mirrored(operator);
                 self.split_at(left, operator, right)
                     .or_else(|| self.split_at(right, mirrored, left))
             }

@@ -32,6 +32,13 @@ enum Form {
     Address,
 }
 
+impl Form {
+    /// What may become of it in code that cannot be seen.
+    fn out_of_sight<'p>(self) -> WriteKind<'p> {
+        if self == Self::Address { WriteKind::Escape } else { WriteKind::Unseen }
+    }
+}
+
 pub(super) struct Mentions<'p> {
     file: File<'p>,
     is_constant: bool,
@@ -236,7 +243,7 @@ impl<'p> Mentions<'p> {
     }
 
     fn passed(&mut self, call: Call<'p>, position: usize, form: Form) -> Option<WriteKind<'p>> {
-        let unseen = if form == Form::Address { WriteKind::Escape } else { WriteKind::Unseen };
+        let unseen = form.out_of_sight();
         match call.name() {
             // A launch copies its arguments.
             _ if form != Form::Address
@@ -258,7 +265,7 @@ impl<'p> Mentions<'p> {
         position: usize,
         form: Form,
     ) -> Option<WriteKind<'p>> {
-        let unseen = if form == Form::Address { WriteKind::Escape } else { WriteKind::Unseen };
+        let unseen = form.out_of_sight();
         if self.depth >= limits::WRITE_DEPTH {
             return Some(unseen);
         }
@@ -310,8 +317,7 @@ impl<'p> Mentions<'p> {
         position: usize,
         form: Form,
     ) -> Option<WriteKind<'p>> {
-        let unseen =
-            Some(if form == Form::Address { WriteKind::Escape } else { WriteKind::Unseen });
+        let unseen = Some(form.out_of_sight());
         let Some(list) = callee.parameter_list() else {
             return match callee
                 .value()

@@ -6,7 +6,7 @@ use hiplint_semantic::lanes::support::NAMESPACE;
 use crate::port::generated::{self, Kind, including_in_brackets};
 use crate::{Edit, File, Project};
 
-const TEXT: &str = include_str!("hiplint_warp.h");
+pub(in crate::port) const TEXT: &str = include_str!("hiplint_warp.h");
 const KIND: Kind = Kind { stem: FILE_STEM, is_its_text };
 
 /// Includes the header in the files where these edits use it, and creates it unless the project

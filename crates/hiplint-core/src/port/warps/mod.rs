@@ -1,7 +1,7 @@
 //! Warps: which code keeps 32 lanes, and the edits that make it.
 
 mod decide;
-mod header;
+pub(super) mod header;
 mod pin;
 
 use hiplint_project::threads;
@@ -41,10 +41,10 @@ pub(super) fn plan(port: &Port<'_>, findings: &[Finding]) -> Plan {
     if !RULES.iter().all(|name| project.settings().runs(name)) {
         return plan;
     }
-    let asked: FxHashSet<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
+    let asked: FxHashSet<File<'_>> = files.iter().copied().collect();
     let links = Links::new(project);
     let mut edits = Vec::new();
-    let files: Vec<File<'_>> = paths.iter().filter_map(|path| project.file(path)).collect();
     let seeds = threads::map(&files, |&file| lane_groups::seeds_in(file)).concat();
     for group in
         lane_groups::groups(&links, &seeds).into_iter().take_while(|_| !project.is_cancelled())

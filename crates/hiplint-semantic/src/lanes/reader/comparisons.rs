@@ -1,7 +1,9 @@
 //! What tests say: which thread leads a warp, which warp is first, how wide the hardware is.
 
 use hiplint_mappings::lanes::{self, Kind};
-use hiplint_syntax::{Expr, Located, Node, Role, Statement, StatementKind, Token, limits, literal};
+use hiplint_syntax::{
+    Expr, Located, Node, Role, Statement, StatementKind, Token, condition, limits, literal,
+};
 
 use super::arithmetic::Operand;
 use super::{Guard, Reader};
@@ -18,13 +20,7 @@ impl<'p> Reader<'_, 'p> {
         left: Operand<'p>,
         right: Operand<'p>,
     ) -> Shape<'p> {
-        let mirrored = match operator {
-            "<" => ">",
-            ">" => "<",
-            "<=" => ">=",
-            ">=" => "<=",
-            same => same,
-        };
+        let mirrored = condition::mirrored(operator);
         let test = self.test(node, left, operator, right);
         test.or_else(|| self.test(node, right, mirrored, left)).unwrap_or_default()
     }
